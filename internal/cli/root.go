@@ -58,7 +58,7 @@ func (a *app) root() *cobra.Command {
 	root := group("roundtable", "Put a team of language-model agents on a question, and get a report that can be checked",
 		a.askCommand(), a.runsCommand(), a.approvalsCommand(), a.conversationsCommand(), a.searchCommand(), a.verifyCommand(),
 		a.teamsCommand(), a.initCommand(), a.doctorCommand(), a.evalCommand(),
-		a.serveCommand(), a.tokensCommand(), a.rebuildCommand(), a.versionCommand())
+		a.serveCommand(), a.mcpCommand(), a.tokensCommand(), a.learningCommand(), a.rebuildCommand(), a.versionCommand())
 	root.Example = `  roundtable ask "What caused the outage?" --docs ./incident --model offline
   roundtable serve --teams ./teams`
 	root.Version, root.SilenceErrors, root.SilenceUsage = a.version, true, true
