@@ -34,6 +34,10 @@ func managed(ctx context.Context, tenant string) (string, error) {
 	return tenant, nil
 }
 
+func (s *service) GetCaller(ctx context.Context, _ *pb.GetCallerRequest) (*pb.GetCallerResponse, error) {
+	return &pb.GetCallerResponse{Token: caller(ctx)}, nil
+}
+
 func (s *service) CreateToken(ctx context.Context, req *pb.CreateTokenRequest) (*pb.CreateTokenResponse, error) {
 	tenant, err := managed(ctx, req.Tenant)
 	name, roles := strings.TrimSpace(req.Name), slices.Compact(slices.Sorted(slices.Values(req.Roles)))

@@ -168,6 +168,87 @@ func (x *Token) GetRevokedAt() *timestamppb.Timestamp {
 	return nil
 }
 
+type GetCallerRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetCallerRequest) Reset() {
+	*x = GetCallerRequest{}
+	mi := &file_roundtable_v1_admin_service_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetCallerRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetCallerRequest) ProtoMessage() {}
+
+func (x *GetCallerRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_roundtable_v1_admin_service_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetCallerRequest.ProtoReflect.Descriptor instead.
+func (*GetCallerRequest) Descriptor() ([]byte, []int) {
+	return file_roundtable_v1_admin_service_proto_rawDescGZIP(), []int{1}
+}
+
+type GetCallerResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The operator's token has no id and no time of creation.
+	Token         *Token `protobuf:"bytes,1,opt,name=token,proto3" json:"token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetCallerResponse) Reset() {
+	*x = GetCallerResponse{}
+	mi := &file_roundtable_v1_admin_service_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetCallerResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetCallerResponse) ProtoMessage() {}
+
+func (x *GetCallerResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_roundtable_v1_admin_service_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetCallerResponse.ProtoReflect.Descriptor instead.
+func (*GetCallerResponse) Descriptor() ([]byte, []int) {
+	return file_roundtable_v1_admin_service_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *GetCallerResponse) GetToken() *Token {
+	if x != nil {
+		return x.Token
+	}
+	return nil
+}
+
 type CreateTokenRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
@@ -180,7 +261,7 @@ type CreateTokenRequest struct {
 
 func (x *CreateTokenRequest) Reset() {
 	*x = CreateTokenRequest{}
-	mi := &file_roundtable_v1_admin_service_proto_msgTypes[1]
+	mi := &file_roundtable_v1_admin_service_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -192,7 +273,7 @@ func (x *CreateTokenRequest) String() string {
 func (*CreateTokenRequest) ProtoMessage() {}
 
 func (x *CreateTokenRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_admin_service_proto_msgTypes[1]
+	mi := &file_roundtable_v1_admin_service_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -205,7 +286,7 @@ func (x *CreateTokenRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateTokenRequest.ProtoReflect.Descriptor instead.
 func (*CreateTokenRequest) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_admin_service_proto_rawDescGZIP(), []int{1}
+	return file_roundtable_v1_admin_service_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *CreateTokenRequest) GetName() string {
@@ -240,7 +321,7 @@ type CreateTokenResponse struct {
 
 func (x *CreateTokenResponse) Reset() {
 	*x = CreateTokenResponse{}
-	mi := &file_roundtable_v1_admin_service_proto_msgTypes[2]
+	mi := &file_roundtable_v1_admin_service_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -252,7 +333,7 @@ func (x *CreateTokenResponse) String() string {
 func (*CreateTokenResponse) ProtoMessage() {}
 
 func (x *CreateTokenResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_admin_service_proto_msgTypes[2]
+	mi := &file_roundtable_v1_admin_service_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -265,7 +346,7 @@ func (x *CreateTokenResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateTokenResponse.ProtoReflect.Descriptor instead.
 func (*CreateTokenResponse) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_admin_service_proto_rawDescGZIP(), []int{2}
+	return file_roundtable_v1_admin_service_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *CreateTokenResponse) GetToken() *Token {
@@ -295,7 +376,7 @@ type ListTokensRequest struct {
 
 func (x *ListTokensRequest) Reset() {
 	*x = ListTokensRequest{}
-	mi := &file_roundtable_v1_admin_service_proto_msgTypes[3]
+	mi := &file_roundtable_v1_admin_service_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -307,7 +388,7 @@ func (x *ListTokensRequest) String() string {
 func (*ListTokensRequest) ProtoMessage() {}
 
 func (x *ListTokensRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_admin_service_proto_msgTypes[3]
+	mi := &file_roundtable_v1_admin_service_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -320,7 +401,7 @@ func (x *ListTokensRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListTokensRequest.ProtoReflect.Descriptor instead.
 func (*ListTokensRequest) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_admin_service_proto_rawDescGZIP(), []int{3}
+	return file_roundtable_v1_admin_service_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *ListTokensRequest) GetTenant() string {
@@ -354,7 +435,7 @@ type ListTokensResponse struct {
 
 func (x *ListTokensResponse) Reset() {
 	*x = ListTokensResponse{}
-	mi := &file_roundtable_v1_admin_service_proto_msgTypes[4]
+	mi := &file_roundtable_v1_admin_service_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -366,7 +447,7 @@ func (x *ListTokensResponse) String() string {
 func (*ListTokensResponse) ProtoMessage() {}
 
 func (x *ListTokensResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_admin_service_proto_msgTypes[4]
+	mi := &file_roundtable_v1_admin_service_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -379,7 +460,7 @@ func (x *ListTokensResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListTokensResponse.ProtoReflect.Descriptor instead.
 func (*ListTokensResponse) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_admin_service_proto_rawDescGZIP(), []int{4}
+	return file_roundtable_v1_admin_service_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *ListTokensResponse) GetTokens() []*Token {
@@ -405,7 +486,7 @@ type RevokeTokenRequest struct {
 
 func (x *RevokeTokenRequest) Reset() {
 	*x = RevokeTokenRequest{}
-	mi := &file_roundtable_v1_admin_service_proto_msgTypes[5]
+	mi := &file_roundtable_v1_admin_service_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -417,7 +498,7 @@ func (x *RevokeTokenRequest) String() string {
 func (*RevokeTokenRequest) ProtoMessage() {}
 
 func (x *RevokeTokenRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_admin_service_proto_msgTypes[5]
+	mi := &file_roundtable_v1_admin_service_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -430,7 +511,7 @@ func (x *RevokeTokenRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RevokeTokenRequest.ProtoReflect.Descriptor instead.
 func (*RevokeTokenRequest) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_admin_service_proto_rawDescGZIP(), []int{5}
+	return file_roundtable_v1_admin_service_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *RevokeTokenRequest) GetTokenId() string {
@@ -449,7 +530,7 @@ type RevokeTokenResponse struct {
 
 func (x *RevokeTokenResponse) Reset() {
 	*x = RevokeTokenResponse{}
-	mi := &file_roundtable_v1_admin_service_proto_msgTypes[6]
+	mi := &file_roundtable_v1_admin_service_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -461,7 +542,7 @@ func (x *RevokeTokenResponse) String() string {
 func (*RevokeTokenResponse) ProtoMessage() {}
 
 func (x *RevokeTokenResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_admin_service_proto_msgTypes[6]
+	mi := &file_roundtable_v1_admin_service_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -474,7 +555,7 @@ func (x *RevokeTokenResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RevokeTokenResponse.ProtoReflect.Descriptor instead.
 func (*RevokeTokenResponse) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_admin_service_proto_rawDescGZIP(), []int{6}
+	return file_roundtable_v1_admin_service_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *RevokeTokenResponse) GetToken() *Token {
@@ -495,7 +576,7 @@ type ListTeamsRequest struct {
 
 func (x *ListTeamsRequest) Reset() {
 	*x = ListTeamsRequest{}
-	mi := &file_roundtable_v1_admin_service_proto_msgTypes[7]
+	mi := &file_roundtable_v1_admin_service_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -507,7 +588,7 @@ func (x *ListTeamsRequest) String() string {
 func (*ListTeamsRequest) ProtoMessage() {}
 
 func (x *ListTeamsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_admin_service_proto_msgTypes[7]
+	mi := &file_roundtable_v1_admin_service_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -520,7 +601,7 @@ func (x *ListTeamsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListTeamsRequest.ProtoReflect.Descriptor instead.
 func (*ListTeamsRequest) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_admin_service_proto_rawDescGZIP(), []int{7}
+	return file_roundtable_v1_admin_service_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *ListTeamsRequest) GetPageSize() int32 {
@@ -547,7 +628,7 @@ type ListTeamsResponse struct {
 
 func (x *ListTeamsResponse) Reset() {
 	*x = ListTeamsResponse{}
-	mi := &file_roundtable_v1_admin_service_proto_msgTypes[8]
+	mi := &file_roundtable_v1_admin_service_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -559,7 +640,7 @@ func (x *ListTeamsResponse) String() string {
 func (*ListTeamsResponse) ProtoMessage() {}
 
 func (x *ListTeamsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_admin_service_proto_msgTypes[8]
+	mi := &file_roundtable_v1_admin_service_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -572,7 +653,7 @@ func (x *ListTeamsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListTeamsResponse.ProtoReflect.Descriptor instead.
 func (*ListTeamsResponse) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_admin_service_proto_rawDescGZIP(), []int{8}
+	return file_roundtable_v1_admin_service_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *ListTeamsResponse) GetTeams() []*TeamInfo {
@@ -603,7 +684,7 @@ type TeamInfo struct {
 
 func (x *TeamInfo) Reset() {
 	*x = TeamInfo{}
-	mi := &file_roundtable_v1_admin_service_proto_msgTypes[9]
+	mi := &file_roundtable_v1_admin_service_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -615,7 +696,7 @@ func (x *TeamInfo) String() string {
 func (*TeamInfo) ProtoMessage() {}
 
 func (x *TeamInfo) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_admin_service_proto_msgTypes[9]
+	mi := &file_roundtable_v1_admin_service_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -628,7 +709,7 @@ func (x *TeamInfo) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TeamInfo.ProtoReflect.Descriptor instead.
 func (*TeamInfo) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_admin_service_proto_rawDescGZIP(), []int{9}
+	return file_roundtable_v1_admin_service_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *TeamInfo) GetName() string {
@@ -670,7 +751,7 @@ type SeatInfo struct {
 
 func (x *SeatInfo) Reset() {
 	*x = SeatInfo{}
-	mi := &file_roundtable_v1_admin_service_proto_msgTypes[10]
+	mi := &file_roundtable_v1_admin_service_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -682,7 +763,7 @@ func (x *SeatInfo) String() string {
 func (*SeatInfo) ProtoMessage() {}
 
 func (x *SeatInfo) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_admin_service_proto_msgTypes[10]
+	mi := &file_roundtable_v1_admin_service_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -695,7 +776,7 @@ func (x *SeatInfo) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SeatInfo.ProtoReflect.Descriptor instead.
 func (*SeatInfo) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_admin_service_proto_rawDescGZIP(), []int{10}
+	return file_roundtable_v1_admin_service_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *SeatInfo) GetId() string {
@@ -725,7 +806,10 @@ const file_roundtable_v1_admin_service_proto_rawDesc = "" +
 	"\n" +
 	"created_at\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\x129\n" +
 	"\n" +
-	"revoked_at\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\trevokedAt\"k\n" +
+	"revoked_at\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\trevokedAt\"\x12\n" +
+	"\x10GetCallerRequest\"?\n" +
+	"\x11GetCallerResponse\x12*\n" +
+	"\x05token\x18\x01 \x01(\v2\x14.roundtable.v1.TokenR\x05token\"k\n" +
 	"\x12CreateTokenRequest\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12)\n" +
 	"\x05roles\x18\x02 \x03(\x0e2\x13.roundtable.v1.RoleR\x05roles\x12\x16\n" +
@@ -767,8 +851,9 @@ const file_roundtable_v1_admin_service_proto_rawDesc = "" +
 	"\x0eROLE_SUBMITTER\x10\x02\x12\x11\n" +
 	"\rROLE_APPROVER\x10\x03\x12\x0e\n" +
 	"\n" +
-	"ROLE_ADMIN\x10\x042\xec\x02\n" +
-	"\fAdminService\x12T\n" +
+	"ROLE_ADMIN\x10\x042\xc1\x03\n" +
+	"\fAdminService\x12S\n" +
+	"\tGetCaller\x12\x1f.roundtable.v1.GetCallerRequest\x1a .roundtable.v1.GetCallerResponse\"\x03\x90\x02\x01\x12T\n" +
 	"\vCreateToken\x12!.roundtable.v1.CreateTokenRequest\x1a\".roundtable.v1.CreateTokenResponse\x12V\n" +
 	"\n" +
 	"ListTokens\x12 .roundtable.v1.ListTokensRequest\x1a!.roundtable.v1.ListTokensResponse\"\x03\x90\x02\x01\x12Y\n" +
@@ -789,45 +874,50 @@ func file_roundtable_v1_admin_service_proto_rawDescGZIP() []byte {
 }
 
 var file_roundtable_v1_admin_service_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_roundtable_v1_admin_service_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
+var file_roundtable_v1_admin_service_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
 var file_roundtable_v1_admin_service_proto_goTypes = []any{
 	(Role)(0),                     // 0: roundtable.v1.Role
 	(*Token)(nil),                 // 1: roundtable.v1.Token
-	(*CreateTokenRequest)(nil),    // 2: roundtable.v1.CreateTokenRequest
-	(*CreateTokenResponse)(nil),   // 3: roundtable.v1.CreateTokenResponse
-	(*ListTokensRequest)(nil),     // 4: roundtable.v1.ListTokensRequest
-	(*ListTokensResponse)(nil),    // 5: roundtable.v1.ListTokensResponse
-	(*RevokeTokenRequest)(nil),    // 6: roundtable.v1.RevokeTokenRequest
-	(*RevokeTokenResponse)(nil),   // 7: roundtable.v1.RevokeTokenResponse
-	(*ListTeamsRequest)(nil),      // 8: roundtable.v1.ListTeamsRequest
-	(*ListTeamsResponse)(nil),     // 9: roundtable.v1.ListTeamsResponse
-	(*TeamInfo)(nil),              // 10: roundtable.v1.TeamInfo
-	(*SeatInfo)(nil),              // 11: roundtable.v1.SeatInfo
-	(*timestamppb.Timestamp)(nil), // 12: google.protobuf.Timestamp
+	(*GetCallerRequest)(nil),      // 2: roundtable.v1.GetCallerRequest
+	(*GetCallerResponse)(nil),     // 3: roundtable.v1.GetCallerResponse
+	(*CreateTokenRequest)(nil),    // 4: roundtable.v1.CreateTokenRequest
+	(*CreateTokenResponse)(nil),   // 5: roundtable.v1.CreateTokenResponse
+	(*ListTokensRequest)(nil),     // 6: roundtable.v1.ListTokensRequest
+	(*ListTokensResponse)(nil),    // 7: roundtable.v1.ListTokensResponse
+	(*RevokeTokenRequest)(nil),    // 8: roundtable.v1.RevokeTokenRequest
+	(*RevokeTokenResponse)(nil),   // 9: roundtable.v1.RevokeTokenResponse
+	(*ListTeamsRequest)(nil),      // 10: roundtable.v1.ListTeamsRequest
+	(*ListTeamsResponse)(nil),     // 11: roundtable.v1.ListTeamsResponse
+	(*TeamInfo)(nil),              // 12: roundtable.v1.TeamInfo
+	(*SeatInfo)(nil),              // 13: roundtable.v1.SeatInfo
+	(*timestamppb.Timestamp)(nil), // 14: google.protobuf.Timestamp
 }
 var file_roundtable_v1_admin_service_proto_depIdxs = []int32{
 	0,  // 0: roundtable.v1.Token.roles:type_name -> roundtable.v1.Role
-	12, // 1: roundtable.v1.Token.created_at:type_name -> google.protobuf.Timestamp
-	12, // 2: roundtable.v1.Token.revoked_at:type_name -> google.protobuf.Timestamp
-	0,  // 3: roundtable.v1.CreateTokenRequest.roles:type_name -> roundtable.v1.Role
-	1,  // 4: roundtable.v1.CreateTokenResponse.token:type_name -> roundtable.v1.Token
-	1,  // 5: roundtable.v1.ListTokensResponse.tokens:type_name -> roundtable.v1.Token
-	1,  // 6: roundtable.v1.RevokeTokenResponse.token:type_name -> roundtable.v1.Token
-	10, // 7: roundtable.v1.ListTeamsResponse.teams:type_name -> roundtable.v1.TeamInfo
-	11, // 8: roundtable.v1.TeamInfo.seats:type_name -> roundtable.v1.SeatInfo
-	2,  // 9: roundtable.v1.AdminService.CreateToken:input_type -> roundtable.v1.CreateTokenRequest
-	4,  // 10: roundtable.v1.AdminService.ListTokens:input_type -> roundtable.v1.ListTokensRequest
-	6,  // 11: roundtable.v1.AdminService.RevokeToken:input_type -> roundtable.v1.RevokeTokenRequest
-	8,  // 12: roundtable.v1.AdminService.ListTeams:input_type -> roundtable.v1.ListTeamsRequest
-	3,  // 13: roundtable.v1.AdminService.CreateToken:output_type -> roundtable.v1.CreateTokenResponse
-	5,  // 14: roundtable.v1.AdminService.ListTokens:output_type -> roundtable.v1.ListTokensResponse
-	7,  // 15: roundtable.v1.AdminService.RevokeToken:output_type -> roundtable.v1.RevokeTokenResponse
-	9,  // 16: roundtable.v1.AdminService.ListTeams:output_type -> roundtable.v1.ListTeamsResponse
-	13, // [13:17] is the sub-list for method output_type
-	9,  // [9:13] is the sub-list for method input_type
-	9,  // [9:9] is the sub-list for extension type_name
-	9,  // [9:9] is the sub-list for extension extendee
-	0,  // [0:9] is the sub-list for field type_name
+	14, // 1: roundtable.v1.Token.created_at:type_name -> google.protobuf.Timestamp
+	14, // 2: roundtable.v1.Token.revoked_at:type_name -> google.protobuf.Timestamp
+	1,  // 3: roundtable.v1.GetCallerResponse.token:type_name -> roundtable.v1.Token
+	0,  // 4: roundtable.v1.CreateTokenRequest.roles:type_name -> roundtable.v1.Role
+	1,  // 5: roundtable.v1.CreateTokenResponse.token:type_name -> roundtable.v1.Token
+	1,  // 6: roundtable.v1.ListTokensResponse.tokens:type_name -> roundtable.v1.Token
+	1,  // 7: roundtable.v1.RevokeTokenResponse.token:type_name -> roundtable.v1.Token
+	12, // 8: roundtable.v1.ListTeamsResponse.teams:type_name -> roundtable.v1.TeamInfo
+	13, // 9: roundtable.v1.TeamInfo.seats:type_name -> roundtable.v1.SeatInfo
+	2,  // 10: roundtable.v1.AdminService.GetCaller:input_type -> roundtable.v1.GetCallerRequest
+	4,  // 11: roundtable.v1.AdminService.CreateToken:input_type -> roundtable.v1.CreateTokenRequest
+	6,  // 12: roundtable.v1.AdminService.ListTokens:input_type -> roundtable.v1.ListTokensRequest
+	8,  // 13: roundtable.v1.AdminService.RevokeToken:input_type -> roundtable.v1.RevokeTokenRequest
+	10, // 14: roundtable.v1.AdminService.ListTeams:input_type -> roundtable.v1.ListTeamsRequest
+	3,  // 15: roundtable.v1.AdminService.GetCaller:output_type -> roundtable.v1.GetCallerResponse
+	5,  // 16: roundtable.v1.AdminService.CreateToken:output_type -> roundtable.v1.CreateTokenResponse
+	7,  // 17: roundtable.v1.AdminService.ListTokens:output_type -> roundtable.v1.ListTokensResponse
+	9,  // 18: roundtable.v1.AdminService.RevokeToken:output_type -> roundtable.v1.RevokeTokenResponse
+	11, // 19: roundtable.v1.AdminService.ListTeams:output_type -> roundtable.v1.ListTeamsResponse
+	15, // [15:20] is the sub-list for method output_type
+	10, // [10:15] is the sub-list for method input_type
+	10, // [10:10] is the sub-list for extension type_name
+	10, // [10:10] is the sub-list for extension extendee
+	0,  // [0:10] is the sub-list for field type_name
 }
 
 func init() { file_roundtable_v1_admin_service_proto_init() }
@@ -841,7 +931,7 @@ func file_roundtable_v1_admin_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_roundtable_v1_admin_service_proto_rawDesc), len(file_roundtable_v1_admin_service_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   11,
+			NumMessages:   13,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

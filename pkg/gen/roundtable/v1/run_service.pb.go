@@ -9,6 +9,7 @@ package roundtablev1
 import (
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	timestamppb "google.golang.org/protobuf/types/known/timestamppb"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
@@ -250,8 +251,18 @@ type ListRunsRequest struct {
 	// Only runs of this conversation.
 	ConversationId string `protobuf:"bytes,2,opt,name=conversation_id,json=conversationId,proto3" json:"conversation_id,omitempty"`
 	// 50 if zero, and at most 500.
-	PageSize      int32  `protobuf:"varint,3,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
-	PageToken     string `protobuf:"bytes,4,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	PageSize  int32  `protobuf:"varint,3,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	PageToken string `protobuf:"bytes,4,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	// Only runs of the team with this name.
+	Team string `protobuf:"bytes,5,opt,name=team,proto3" json:"team,omitempty"`
+	// Only runs submitted with a token of this name.
+	SubmittedBy string `protobuf:"bytes,6,opt,name=submitted_by,json=submittedBy,proto3" json:"submitted_by,omitempty"`
+	// Only completed runs whose report has this quality.
+	Quality Quality `protobuf:"varint,7,opt,name=quality,proto3,enum=roundtable.v1.Quality" json:"quality,omitempty"`
+	// Only runs created at this time or later.
+	CreatedAfter *timestamppb.Timestamp `protobuf:"bytes,8,opt,name=created_after,json=createdAfter,proto3" json:"created_after,omitempty"`
+	// Only runs created before this time.
+	CreatedBefore *timestamppb.Timestamp `protobuf:"bytes,9,opt,name=created_before,json=createdBefore,proto3" json:"created_before,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -314,6 +325,41 @@ func (x *ListRunsRequest) GetPageToken() string {
 	return ""
 }
 
+func (x *ListRunsRequest) GetTeam() string {
+	if x != nil {
+		return x.Team
+	}
+	return ""
+}
+
+func (x *ListRunsRequest) GetSubmittedBy() string {
+	if x != nil {
+		return x.SubmittedBy
+	}
+	return ""
+}
+
+func (x *ListRunsRequest) GetQuality() Quality {
+	if x != nil {
+		return x.Quality
+	}
+	return Quality_QUALITY_UNSPECIFIED
+}
+
+func (x *ListRunsRequest) GetCreatedAfter() *timestamppb.Timestamp {
+	if x != nil {
+		return x.CreatedAfter
+	}
+	return nil
+}
+
+func (x *ListRunsRequest) GetCreatedBefore() *timestamppb.Timestamp {
+	if x != nil {
+		return x.CreatedBefore
+	}
+	return nil
+}
+
 type ListRunsResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Summaries: the request is cut to 200 characters, the report holds only its quality, tasks hold only their key, seat,
@@ -369,6 +415,336 @@ func (x *ListRunsResponse) GetNextPageToken() string {
 	return ""
 }
 
+type GetStatsRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Such as "2026-03-01". If empty, the range has 30 days. It may have at most 366.
+	FirstDay string `protobuf:"bytes,1,opt,name=first_day,json=firstDay,proto3" json:"first_day,omitempty"`
+	// The last day that is included; today if empty.
+	LastDay       string `protobuf:"bytes,2,opt,name=last_day,json=lastDay,proto3" json:"last_day,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetStatsRequest) Reset() {
+	*x = GetStatsRequest{}
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetStatsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetStatsRequest) ProtoMessage() {}
+
+func (x *GetStatsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetStatsRequest.ProtoReflect.Descriptor instead.
+func (*GetStatsRequest) Descriptor() ([]byte, []int) {
+	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *GetStatsRequest) GetFirstDay() string {
+	if x != nil {
+		return x.FirstDay
+	}
+	return ""
+}
+
+func (x *GetStatsRequest) GetLastDay() string {
+	if x != nil {
+		return x.LastDay
+	}
+	return ""
+}
+
+type GetStatsResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Every day of the range, oldest first, with or without runs.
+	Days []*Stats `protobuf:"bytes,1,rep,name=days,proto3" json:"days,omitempty"`
+	// The whole range.
+	Total         *Stats `protobuf:"bytes,2,opt,name=total,proto3" json:"total,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetStatsResponse) Reset() {
+	*x = GetStatsResponse{}
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetStatsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetStatsResponse) ProtoMessage() {}
+
+func (x *GetStatsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetStatsResponse.ProtoReflect.Descriptor instead.
+func (*GetStatsResponse) Descriptor() ([]byte, []int) {
+	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *GetStatsResponse) GetDays() []*Stats {
+	if x != nil {
+		return x.Days
+	}
+	return nil
+}
+
+func (x *GetStatsResponse) GetTotal() *Stats {
+	if x != nil {
+		return x.Total
+	}
+	return nil
+}
+
+// Stats sums up ended runs.
+type Stats struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Such as "2026-03-01"; empty in a total.
+	Day  string `protobuf:"bytes,1,opt,name=day,proto3" json:"day,omitempty"`
+	Runs int64  `protobuf:"varint,2,opt,name=runs,proto3" json:"runs,omitempty"`
+	// The outcomes that occurred, by status and then quality.
+	Outcomes []*OutcomeCount `protobuf:"bytes,3,rep,name=outcomes,proto3" json:"outcomes,omitempty"`
+	// The reasons for which deliveries were rejected, commonest first.
+	Rejections   []*RejectionCount `protobuf:"bytes,4,rep,name=rejections,proto3" json:"rejections,omitempty"`
+	InputTokens  int64             `protobuf:"varint,5,opt,name=input_tokens,json=inputTokens,proto3" json:"input_tokens,omitempty"`
+	OutputTokens int64             `protobuf:"varint,6,opt,name=output_tokens,json=outputTokens,proto3" json:"output_tokens,omitempty"`
+	ModelCalls   int64             `protobuf:"varint,7,opt,name=model_calls,json=modelCalls,proto3" json:"model_calls,omitempty"`
+	// In the currency of the teams' prices, with each run's cost rounded to a millionth.
+	Cost          float64 `protobuf:"fixed64,8,opt,name=cost,proto3" json:"cost,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Stats) Reset() {
+	*x = Stats{}
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Stats) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Stats) ProtoMessage() {}
+
+func (x *Stats) ProtoReflect() protoreflect.Message {
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Stats.ProtoReflect.Descriptor instead.
+func (*Stats) Descriptor() ([]byte, []int) {
+	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *Stats) GetDay() string {
+	if x != nil {
+		return x.Day
+	}
+	return ""
+}
+
+func (x *Stats) GetRuns() int64 {
+	if x != nil {
+		return x.Runs
+	}
+	return 0
+}
+
+func (x *Stats) GetOutcomes() []*OutcomeCount {
+	if x != nil {
+		return x.Outcomes
+	}
+	return nil
+}
+
+func (x *Stats) GetRejections() []*RejectionCount {
+	if x != nil {
+		return x.Rejections
+	}
+	return nil
+}
+
+func (x *Stats) GetInputTokens() int64 {
+	if x != nil {
+		return x.InputTokens
+	}
+	return 0
+}
+
+func (x *Stats) GetOutputTokens() int64 {
+	if x != nil {
+		return x.OutputTokens
+	}
+	return 0
+}
+
+func (x *Stats) GetModelCalls() int64 {
+	if x != nil {
+		return x.ModelCalls
+	}
+	return 0
+}
+
+func (x *Stats) GetCost() float64 {
+	if x != nil {
+		return x.Cost
+	}
+	return 0
+}
+
+// OutcomeCount is how many runs ended in one way.
+type OutcomeCount struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Status RunStatus              `protobuf:"varint,1,opt,name=status,proto3,enum=roundtable.v1.RunStatus" json:"status,omitempty"`
+	// Set for completed runs.
+	Quality       Quality `protobuf:"varint,2,opt,name=quality,proto3,enum=roundtable.v1.Quality" json:"quality,omitempty"`
+	Runs          int64   `protobuf:"varint,3,opt,name=runs,proto3" json:"runs,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *OutcomeCount) Reset() {
+	*x = OutcomeCount{}
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *OutcomeCount) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*OutcomeCount) ProtoMessage() {}
+
+func (x *OutcomeCount) ProtoReflect() protoreflect.Message {
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use OutcomeCount.ProtoReflect.Descriptor instead.
+func (*OutcomeCount) Descriptor() ([]byte, []int) {
+	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *OutcomeCount) GetStatus() RunStatus {
+	if x != nil {
+		return x.Status
+	}
+	return RunStatus_RUN_STATUS_UNSPECIFIED
+}
+
+func (x *OutcomeCount) GetQuality() Quality {
+	if x != nil {
+		return x.Quality
+	}
+	return Quality_QUALITY_UNSPECIFIED
+}
+
+func (x *OutcomeCount) GetRuns() int64 {
+	if x != nil {
+		return x.Runs
+	}
+	return 0
+}
+
+// RejectionCount is how many deliveries were rejected for one reason. One that failed several checks counts for each.
+type RejectionCount struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The code of a Failure; or, for a delivery that passed the checks, the review's decision: review_rework,
+	// review_reassign, review_gap or review_ask_user; or review_missing; or blocked, where the seat could not go on.
+	Code          string `protobuf:"bytes,1,opt,name=code,proto3" json:"code,omitempty"`
+	Deliveries    int64  `protobuf:"varint,2,opt,name=deliveries,proto3" json:"deliveries,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RejectionCount) Reset() {
+	*x = RejectionCount{}
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RejectionCount) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RejectionCount) ProtoMessage() {}
+
+func (x *RejectionCount) ProtoReflect() protoreflect.Message {
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RejectionCount.ProtoReflect.Descriptor instead.
+func (*RejectionCount) Descriptor() ([]byte, []int) {
+	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *RejectionCount) GetCode() string {
+	if x != nil {
+		return x.Code
+	}
+	return ""
+}
+
+func (x *RejectionCount) GetDeliveries() int64 {
+	if x != nil {
+		return x.Deliveries
+	}
+	return 0
+}
+
 type WatchRunRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	RunId string                 `protobuf:"bytes,1,opt,name=run_id,json=runId,proto3" json:"run_id,omitempty"`
@@ -380,7 +756,7 @@ type WatchRunRequest struct {
 
 func (x *WatchRunRequest) Reset() {
 	*x = WatchRunRequest{}
-	mi := &file_roundtable_v1_run_service_proto_msgTypes[6]
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -392,7 +768,7 @@ func (x *WatchRunRequest) String() string {
 func (*WatchRunRequest) ProtoMessage() {}
 
 func (x *WatchRunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_run_service_proto_msgTypes[6]
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -405,7 +781,7 @@ func (x *WatchRunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchRunRequest.ProtoReflect.Descriptor instead.
 func (*WatchRunRequest) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{6}
+	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *WatchRunRequest) GetRunId() string {
@@ -435,7 +811,7 @@ type WatchRunResponse struct {
 
 func (x *WatchRunResponse) Reset() {
 	*x = WatchRunResponse{}
-	mi := &file_roundtable_v1_run_service_proto_msgTypes[7]
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -447,7 +823,7 @@ func (x *WatchRunResponse) String() string {
 func (*WatchRunResponse) ProtoMessage() {}
 
 func (x *WatchRunResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_run_service_proto_msgTypes[7]
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -460,7 +836,7 @@ func (x *WatchRunResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchRunResponse.ProtoReflect.Descriptor instead.
 func (*WatchRunResponse) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{7}
+	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *WatchRunResponse) GetItem() isWatchRunResponse_Item {
@@ -520,7 +896,7 @@ type Delta struct {
 
 func (x *Delta) Reset() {
 	*x = Delta{}
-	mi := &file_roundtable_v1_run_service_proto_msgTypes[8]
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -532,7 +908,7 @@ func (x *Delta) String() string {
 func (*Delta) ProtoMessage() {}
 
 func (x *Delta) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_run_service_proto_msgTypes[8]
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -545,7 +921,7 @@ func (x *Delta) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Delta.ProtoReflect.Descriptor instead.
 func (*Delta) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{8}
+	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Delta) GetTask() string {
@@ -590,7 +966,7 @@ type ListEventsRequest struct {
 
 func (x *ListEventsRequest) Reset() {
 	*x = ListEventsRequest{}
-	mi := &file_roundtable_v1_run_service_proto_msgTypes[9]
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -602,7 +978,7 @@ func (x *ListEventsRequest) String() string {
 func (*ListEventsRequest) ProtoMessage() {}
 
 func (x *ListEventsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_run_service_proto_msgTypes[9]
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -615,7 +991,7 @@ func (x *ListEventsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListEventsRequest.ProtoReflect.Descriptor instead.
 func (*ListEventsRequest) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{9}
+	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *ListEventsRequest) GetRunId() string {
@@ -656,7 +1032,7 @@ type ListEventsResponse struct {
 
 func (x *ListEventsResponse) Reset() {
 	*x = ListEventsResponse{}
-	mi := &file_roundtable_v1_run_service_proto_msgTypes[10]
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -668,7 +1044,7 @@ func (x *ListEventsResponse) String() string {
 func (*ListEventsResponse) ProtoMessage() {}
 
 func (x *ListEventsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_run_service_proto_msgTypes[10]
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -681,7 +1057,7 @@ func (x *ListEventsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListEventsResponse.ProtoReflect.Descriptor instead.
 func (*ListEventsResponse) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{10}
+	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *ListEventsResponse) GetEvents() []*Event {
@@ -710,7 +1086,7 @@ type GetLedgerRequest struct {
 
 func (x *GetLedgerRequest) Reset() {
 	*x = GetLedgerRequest{}
-	mi := &file_roundtable_v1_run_service_proto_msgTypes[11]
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -722,7 +1098,7 @@ func (x *GetLedgerRequest) String() string {
 func (*GetLedgerRequest) ProtoMessage() {}
 
 func (x *GetLedgerRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_run_service_proto_msgTypes[11]
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -735,7 +1111,7 @@ func (x *GetLedgerRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetLedgerRequest.ProtoReflect.Descriptor instead.
 func (*GetLedgerRequest) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{11}
+	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *GetLedgerRequest) GetRunId() string {
@@ -775,7 +1151,7 @@ type GetLedgerResponse struct {
 
 func (x *GetLedgerResponse) Reset() {
 	*x = GetLedgerResponse{}
-	mi := &file_roundtable_v1_run_service_proto_msgTypes[12]
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -787,7 +1163,7 @@ func (x *GetLedgerResponse) String() string {
 func (*GetLedgerResponse) ProtoMessage() {}
 
 func (x *GetLedgerResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_run_service_proto_msgTypes[12]
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -800,7 +1176,7 @@ func (x *GetLedgerResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetLedgerResponse.ProtoReflect.Descriptor instead.
 func (*GetLedgerResponse) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{12}
+	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *GetLedgerResponse) GetFacts() []*Fact {
@@ -862,7 +1238,7 @@ type ToolResult struct {
 
 func (x *ToolResult) Reset() {
 	*x = ToolResult{}
-	mi := &file_roundtable_v1_run_service_proto_msgTypes[13]
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -874,7 +1250,7 @@ func (x *ToolResult) String() string {
 func (*ToolResult) ProtoMessage() {}
 
 func (x *ToolResult) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_run_service_proto_msgTypes[13]
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -887,7 +1263,7 @@ func (x *ToolResult) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ToolResult.ProtoReflect.Descriptor instead.
 func (*ToolResult) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{13}
+	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *ToolResult) GetCall() string {
@@ -943,7 +1319,7 @@ type GetEvidenceRequest struct {
 
 func (x *GetEvidenceRequest) Reset() {
 	*x = GetEvidenceRequest{}
-	mi := &file_roundtable_v1_run_service_proto_msgTypes[14]
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -955,7 +1331,7 @@ func (x *GetEvidenceRequest) String() string {
 func (*GetEvidenceRequest) ProtoMessage() {}
 
 func (x *GetEvidenceRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_run_service_proto_msgTypes[14]
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -968,7 +1344,7 @@ func (x *GetEvidenceRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetEvidenceRequest.ProtoReflect.Descriptor instead.
 func (*GetEvidenceRequest) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{14}
+	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *GetEvidenceRequest) GetRunId() string {
@@ -994,7 +1370,7 @@ type GetEvidenceResponse struct {
 
 func (x *GetEvidenceResponse) Reset() {
 	*x = GetEvidenceResponse{}
-	mi := &file_roundtable_v1_run_service_proto_msgTypes[15]
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1006,7 +1382,7 @@ func (x *GetEvidenceResponse) String() string {
 func (*GetEvidenceResponse) ProtoMessage() {}
 
 func (x *GetEvidenceResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_run_service_proto_msgTypes[15]
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1019,7 +1395,7 @@ func (x *GetEvidenceResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetEvidenceResponse.ProtoReflect.Descriptor instead.
 func (*GetEvidenceResponse) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{15}
+	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *GetEvidenceResponse) GetEvidence() *Evidence {
@@ -1045,7 +1421,7 @@ type AnswerRunRequest struct {
 
 func (x *AnswerRunRequest) Reset() {
 	*x = AnswerRunRequest{}
-	mi := &file_roundtable_v1_run_service_proto_msgTypes[16]
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1057,7 +1433,7 @@ func (x *AnswerRunRequest) String() string {
 func (*AnswerRunRequest) ProtoMessage() {}
 
 func (x *AnswerRunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_run_service_proto_msgTypes[16]
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1070,7 +1446,7 @@ func (x *AnswerRunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AnswerRunRequest.ProtoReflect.Descriptor instead.
 func (*AnswerRunRequest) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{16}
+	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *AnswerRunRequest) GetRunId() string {
@@ -1117,7 +1493,7 @@ type AnswerRunResponse struct {
 
 func (x *AnswerRunResponse) Reset() {
 	*x = AnswerRunResponse{}
-	mi := &file_roundtable_v1_run_service_proto_msgTypes[17]
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1129,7 +1505,7 @@ func (x *AnswerRunResponse) String() string {
 func (*AnswerRunResponse) ProtoMessage() {}
 
 func (x *AnswerRunResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_run_service_proto_msgTypes[17]
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1142,7 +1518,7 @@ func (x *AnswerRunResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AnswerRunResponse.ProtoReflect.Descriptor instead.
 func (*AnswerRunResponse) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{17}
+	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *AnswerRunResponse) GetRun() *Run {
@@ -1163,7 +1539,7 @@ type CancelRunRequest struct {
 
 func (x *CancelRunRequest) Reset() {
 	*x = CancelRunRequest{}
-	mi := &file_roundtable_v1_run_service_proto_msgTypes[18]
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1175,7 +1551,7 @@ func (x *CancelRunRequest) String() string {
 func (*CancelRunRequest) ProtoMessage() {}
 
 func (x *CancelRunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_run_service_proto_msgTypes[18]
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1188,7 +1564,7 @@ func (x *CancelRunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelRunRequest.ProtoReflect.Descriptor instead.
 func (*CancelRunRequest) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{18}
+	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *CancelRunRequest) GetRunId() string {
@@ -1214,7 +1590,7 @@ type CancelRunResponse struct {
 
 func (x *CancelRunResponse) Reset() {
 	*x = CancelRunResponse{}
-	mi := &file_roundtable_v1_run_service_proto_msgTypes[19]
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1226,7 +1602,7 @@ func (x *CancelRunResponse) String() string {
 func (*CancelRunResponse) ProtoMessage() {}
 
 func (x *CancelRunResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_run_service_proto_msgTypes[19]
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1239,7 +1615,7 @@ func (x *CancelRunResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelRunResponse.ProtoReflect.Descriptor instead.
 func (*CancelRunResponse) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{19}
+	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *CancelRunResponse) GetRun() *Run {
@@ -1265,7 +1641,7 @@ type RetryRunRequest struct {
 
 func (x *RetryRunRequest) Reset() {
 	*x = RetryRunRequest{}
-	mi := &file_roundtable_v1_run_service_proto_msgTypes[20]
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1277,7 +1653,7 @@ func (x *RetryRunRequest) String() string {
 func (*RetryRunRequest) ProtoMessage() {}
 
 func (x *RetryRunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_run_service_proto_msgTypes[20]
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1290,7 +1666,7 @@ func (x *RetryRunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RetryRunRequest.ProtoReflect.Descriptor instead.
 func (*RetryRunRequest) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{20}
+	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *RetryRunRequest) GetRunId() string {
@@ -1337,7 +1713,7 @@ type RetryRunResponse struct {
 
 func (x *RetryRunResponse) Reset() {
 	*x = RetryRunResponse{}
-	mi := &file_roundtable_v1_run_service_proto_msgTypes[21]
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1349,7 +1725,7 @@ func (x *RetryRunResponse) String() string {
 func (*RetryRunResponse) ProtoMessage() {}
 
 func (x *RetryRunResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_run_service_proto_msgTypes[21]
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1362,7 +1738,7 @@ func (x *RetryRunResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RetryRunResponse.ProtoReflect.Descriptor instead.
 func (*RetryRunResponse) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{21}
+	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *RetryRunResponse) GetRun() *Run {
@@ -1381,7 +1757,7 @@ type ExportRunRequest struct {
 
 func (x *ExportRunRequest) Reset() {
 	*x = ExportRunRequest{}
-	mi := &file_roundtable_v1_run_service_proto_msgTypes[22]
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1393,7 +1769,7 @@ func (x *ExportRunRequest) String() string {
 func (*ExportRunRequest) ProtoMessage() {}
 
 func (x *ExportRunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_run_service_proto_msgTypes[22]
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1406,7 +1782,7 @@ func (x *ExportRunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExportRunRequest.ProtoReflect.Descriptor instead.
 func (*ExportRunRequest) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{22}
+	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *ExportRunRequest) GetRunId() string {
@@ -1426,7 +1802,7 @@ type ExportRunResponse struct {
 
 func (x *ExportRunResponse) Reset() {
 	*x = ExportRunResponse{}
-	mi := &file_roundtable_v1_run_service_proto_msgTypes[23]
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1438,7 +1814,7 @@ func (x *ExportRunResponse) String() string {
 func (*ExportRunResponse) ProtoMessage() {}
 
 func (x *ExportRunResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_run_service_proto_msgTypes[23]
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1451,7 +1827,7 @@ func (x *ExportRunResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExportRunResponse.ProtoReflect.Descriptor instead.
 func (*ExportRunResponse) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{23}
+	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *ExportRunResponse) GetChunk() []byte {
@@ -1470,7 +1846,7 @@ type DeleteRunRequest struct {
 
 func (x *DeleteRunRequest) Reset() {
 	*x = DeleteRunRequest{}
-	mi := &file_roundtable_v1_run_service_proto_msgTypes[24]
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1482,7 +1858,7 @@ func (x *DeleteRunRequest) String() string {
 func (*DeleteRunRequest) ProtoMessage() {}
 
 func (x *DeleteRunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_run_service_proto_msgTypes[24]
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1495,7 +1871,7 @@ func (x *DeleteRunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteRunRequest.ProtoReflect.Descriptor instead.
 func (*DeleteRunRequest) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{24}
+	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *DeleteRunRequest) GetRunId() string {
@@ -1517,7 +1893,7 @@ type DeleteRunResponse struct {
 
 func (x *DeleteRunResponse) Reset() {
 	*x = DeleteRunResponse{}
-	mi := &file_roundtable_v1_run_service_proto_msgTypes[25]
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1529,7 +1905,7 @@ func (x *DeleteRunResponse) String() string {
 func (*DeleteRunResponse) ProtoMessage() {}
 
 func (x *DeleteRunResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_run_service_proto_msgTypes[25]
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1542,7 +1918,7 @@ func (x *DeleteRunResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteRunResponse.ProtoReflect.Descriptor instead.
 func (*DeleteRunResponse) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{25}
+	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *DeleteRunResponse) GetDependentRunIds() []string {
@@ -1563,7 +1939,7 @@ var File_roundtable_v1_run_service_proto protoreflect.FileDescriptor
 
 const file_roundtable_v1_run_service_proto_rawDesc = "" +
 	"\n" +
-	"\x1froundtable/v1/run_service.proto\x12\rroundtable.v1\x1a\x1aroundtable/v1/events.proto\x1a\x1croundtable/v1/evidence.proto\x1a\x17roundtable/v1/run.proto\"\xdd\x01\n" +
+	"\x1froundtable/v1/run_service.proto\x12\rroundtable.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1aroundtable/v1/events.proto\x1a\x1croundtable/v1/evidence.proto\x1a\x17roundtable/v1/run.proto\"\xdd\x01\n" +
 	"\x10SubmitRunRequest\x12\x18\n" +
 	"\arequest\x18\x01 \x01(\tR\arequest\x12\x12\n" +
 	"\x04team\x18\x02 \x01(\tR\x04team\x12'\n" +
@@ -1576,16 +1952,48 @@ const file_roundtable_v1_run_service_proto_rawDesc = "" +
 	"\rGetRunRequest\x12\x15\n" +
 	"\x06run_id\x18\x01 \x01(\tR\x05runId\"6\n" +
 	"\x0eGetRunResponse\x12$\n" +
-	"\x03run\x18\x01 \x01(\v2\x12.roundtable.v1.RunR\x03run\"\xa8\x01\n" +
+	"\x03run\x18\x01 \x01(\v2\x12.roundtable.v1.RunR\x03run\"\x95\x03\n" +
 	"\x0fListRunsRequest\x120\n" +
 	"\x06status\x18\x01 \x01(\x0e2\x18.roundtable.v1.RunStatusR\x06status\x12'\n" +
 	"\x0fconversation_id\x18\x02 \x01(\tR\x0econversationId\x12\x1b\n" +
 	"\tpage_size\x18\x03 \x01(\x05R\bpageSize\x12\x1d\n" +
 	"\n" +
-	"page_token\x18\x04 \x01(\tR\tpageToken\"b\n" +
+	"page_token\x18\x04 \x01(\tR\tpageToken\x12\x12\n" +
+	"\x04team\x18\x05 \x01(\tR\x04team\x12!\n" +
+	"\fsubmitted_by\x18\x06 \x01(\tR\vsubmittedBy\x120\n" +
+	"\aquality\x18\a \x01(\x0e2\x16.roundtable.v1.QualityR\aquality\x12?\n" +
+	"\rcreated_after\x18\b \x01(\v2\x1a.google.protobuf.TimestampR\fcreatedAfter\x12A\n" +
+	"\x0ecreated_before\x18\t \x01(\v2\x1a.google.protobuf.TimestampR\rcreatedBefore\"b\n" +
 	"\x10ListRunsResponse\x12&\n" +
 	"\x04runs\x18\x01 \x03(\v2\x12.roundtable.v1.RunR\x04runs\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"E\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"I\n" +
+	"\x0fGetStatsRequest\x12\x1b\n" +
+	"\tfirst_day\x18\x01 \x01(\tR\bfirstDay\x12\x19\n" +
+	"\blast_day\x18\x02 \x01(\tR\alastDay\"h\n" +
+	"\x10GetStatsResponse\x12(\n" +
+	"\x04days\x18\x01 \x03(\v2\x14.roundtable.v1.StatsR\x04days\x12*\n" +
+	"\x05total\x18\x02 \x01(\v2\x14.roundtable.v1.StatsR\x05total\"\xa2\x02\n" +
+	"\x05Stats\x12\x10\n" +
+	"\x03day\x18\x01 \x01(\tR\x03day\x12\x12\n" +
+	"\x04runs\x18\x02 \x01(\x03R\x04runs\x127\n" +
+	"\boutcomes\x18\x03 \x03(\v2\x1b.roundtable.v1.OutcomeCountR\boutcomes\x12=\n" +
+	"\n" +
+	"rejections\x18\x04 \x03(\v2\x1d.roundtable.v1.RejectionCountR\n" +
+	"rejections\x12!\n" +
+	"\finput_tokens\x18\x05 \x01(\x03R\vinputTokens\x12#\n" +
+	"\routput_tokens\x18\x06 \x01(\x03R\foutputTokens\x12\x1f\n" +
+	"\vmodel_calls\x18\a \x01(\x03R\n" +
+	"modelCalls\x12\x12\n" +
+	"\x04cost\x18\b \x01(\x01R\x04cost\"\x86\x01\n" +
+	"\fOutcomeCount\x120\n" +
+	"\x06status\x18\x01 \x01(\x0e2\x18.roundtable.v1.RunStatusR\x06status\x120\n" +
+	"\aquality\x18\x02 \x01(\x0e2\x16.roundtable.v1.QualityR\aquality\x12\x12\n" +
+	"\x04runs\x18\x03 \x01(\x03R\x04runs\"D\n" +
+	"\x0eRejectionCount\x12\x12\n" +
+	"\x04code\x18\x01 \x01(\tR\x04code\x12\x1e\n" +
+	"\n" +
+	"deliveries\x18\x02 \x01(\x03R\n" +
+	"deliveries\"E\n" +
 	"\x0fWatchRunRequest\x12\x15\n" +
 	"\x06run_id\x18\x01 \x01(\tR\x05runId\x12\x1b\n" +
 	"\tafter_seq\x18\x02 \x01(\x03R\bafterSeq\"v\n" +
@@ -1662,12 +2070,13 @@ const file_roundtable_v1_run_service_proto_rawDesc = "" +
 	"\x06run_id\x18\x01 \x01(\tR\x05runId\"l\n" +
 	"\x11DeleteRunResponse\x12*\n" +
 	"\x11dependent_run_ids\x18\x01 \x03(\tR\x0fdependentRunIds\x12+\n" +
-	"\x11documents_deleted\x18\x02 \x01(\x05R\x10documentsDeleted2\xe0\a\n" +
+	"\x11documents_deleted\x18\x02 \x01(\x05R\x10documentsDeleted2\xb2\b\n" +
 	"\n" +
 	"RunService\x12N\n" +
 	"\tSubmitRun\x12\x1f.roundtable.v1.SubmitRunRequest\x1a .roundtable.v1.SubmitRunResponse\x12J\n" +
 	"\x06GetRun\x12\x1c.roundtable.v1.GetRunRequest\x1a\x1d.roundtable.v1.GetRunResponse\"\x03\x90\x02\x01\x12P\n" +
-	"\bListRuns\x12\x1e.roundtable.v1.ListRunsRequest\x1a\x1f.roundtable.v1.ListRunsResponse\"\x03\x90\x02\x01\x12M\n" +
+	"\bListRuns\x12\x1e.roundtable.v1.ListRunsRequest\x1a\x1f.roundtable.v1.ListRunsResponse\"\x03\x90\x02\x01\x12P\n" +
+	"\bGetStats\x12\x1e.roundtable.v1.GetStatsRequest\x1a\x1f.roundtable.v1.GetStatsResponse\"\x03\x90\x02\x01\x12M\n" +
 	"\bWatchRun\x12\x1e.roundtable.v1.WatchRunRequest\x1a\x1f.roundtable.v1.WatchRunResponse0\x01\x12V\n" +
 	"\n" +
 	"ListEvents\x12 .roundtable.v1.ListEventsRequest\x1a!.roundtable.v1.ListEventsResponse\"\x03\x90\x02\x01\x12S\n" +
@@ -1692,92 +2101,110 @@ func file_roundtable_v1_run_service_proto_rawDescGZIP() []byte {
 	return file_roundtable_v1_run_service_proto_rawDescData
 }
 
-var file_roundtable_v1_run_service_proto_msgTypes = make([]protoimpl.MessageInfo, 26)
+var file_roundtable_v1_run_service_proto_msgTypes = make([]protoimpl.MessageInfo, 31)
 var file_roundtable_v1_run_service_proto_goTypes = []any{
-	(*SubmitRunRequest)(nil),    // 0: roundtable.v1.SubmitRunRequest
-	(*SubmitRunResponse)(nil),   // 1: roundtable.v1.SubmitRunResponse
-	(*GetRunRequest)(nil),       // 2: roundtable.v1.GetRunRequest
-	(*GetRunResponse)(nil),      // 3: roundtable.v1.GetRunResponse
-	(*ListRunsRequest)(nil),     // 4: roundtable.v1.ListRunsRequest
-	(*ListRunsResponse)(nil),    // 5: roundtable.v1.ListRunsResponse
-	(*WatchRunRequest)(nil),     // 6: roundtable.v1.WatchRunRequest
-	(*WatchRunResponse)(nil),    // 7: roundtable.v1.WatchRunResponse
-	(*Delta)(nil),               // 8: roundtable.v1.Delta
-	(*ListEventsRequest)(nil),   // 9: roundtable.v1.ListEventsRequest
-	(*ListEventsResponse)(nil),  // 10: roundtable.v1.ListEventsResponse
-	(*GetLedgerRequest)(nil),    // 11: roundtable.v1.GetLedgerRequest
-	(*GetLedgerResponse)(nil),   // 12: roundtable.v1.GetLedgerResponse
-	(*ToolResult)(nil),          // 13: roundtable.v1.ToolResult
-	(*GetEvidenceRequest)(nil),  // 14: roundtable.v1.GetEvidenceRequest
-	(*GetEvidenceResponse)(nil), // 15: roundtable.v1.GetEvidenceResponse
-	(*AnswerRunRequest)(nil),    // 16: roundtable.v1.AnswerRunRequest
-	(*AnswerRunResponse)(nil),   // 17: roundtable.v1.AnswerRunResponse
-	(*CancelRunRequest)(nil),    // 18: roundtable.v1.CancelRunRequest
-	(*CancelRunResponse)(nil),   // 19: roundtable.v1.CancelRunResponse
-	(*RetryRunRequest)(nil),     // 20: roundtable.v1.RetryRunRequest
-	(*RetryRunResponse)(nil),    // 21: roundtable.v1.RetryRunResponse
-	(*ExportRunRequest)(nil),    // 22: roundtable.v1.ExportRunRequest
-	(*ExportRunResponse)(nil),   // 23: roundtable.v1.ExportRunResponse
-	(*DeleteRunRequest)(nil),    // 24: roundtable.v1.DeleteRunRequest
-	(*DeleteRunResponse)(nil),   // 25: roundtable.v1.DeleteRunResponse
-	(*Document)(nil),            // 26: roundtable.v1.Document
-	(*Run)(nil),                 // 27: roundtable.v1.Run
-	(RunStatus)(0),              // 28: roundtable.v1.RunStatus
-	(*Event)(nil),               // 29: roundtable.v1.Event
-	(*Fact)(nil),                // 30: roundtable.v1.Fact
-	(*Evidence)(nil),            // 31: roundtable.v1.Evidence
-	(*Conflict)(nil),            // 32: roundtable.v1.Conflict
-	(*Action)(nil),              // 33: roundtable.v1.Action
-	(ToolFault)(0),              // 34: roundtable.v1.ToolFault
+	(*SubmitRunRequest)(nil),      // 0: roundtable.v1.SubmitRunRequest
+	(*SubmitRunResponse)(nil),     // 1: roundtable.v1.SubmitRunResponse
+	(*GetRunRequest)(nil),         // 2: roundtable.v1.GetRunRequest
+	(*GetRunResponse)(nil),        // 3: roundtable.v1.GetRunResponse
+	(*ListRunsRequest)(nil),       // 4: roundtable.v1.ListRunsRequest
+	(*ListRunsResponse)(nil),      // 5: roundtable.v1.ListRunsResponse
+	(*GetStatsRequest)(nil),       // 6: roundtable.v1.GetStatsRequest
+	(*GetStatsResponse)(nil),      // 7: roundtable.v1.GetStatsResponse
+	(*Stats)(nil),                 // 8: roundtable.v1.Stats
+	(*OutcomeCount)(nil),          // 9: roundtable.v1.OutcomeCount
+	(*RejectionCount)(nil),        // 10: roundtable.v1.RejectionCount
+	(*WatchRunRequest)(nil),       // 11: roundtable.v1.WatchRunRequest
+	(*WatchRunResponse)(nil),      // 12: roundtable.v1.WatchRunResponse
+	(*Delta)(nil),                 // 13: roundtable.v1.Delta
+	(*ListEventsRequest)(nil),     // 14: roundtable.v1.ListEventsRequest
+	(*ListEventsResponse)(nil),    // 15: roundtable.v1.ListEventsResponse
+	(*GetLedgerRequest)(nil),      // 16: roundtable.v1.GetLedgerRequest
+	(*GetLedgerResponse)(nil),     // 17: roundtable.v1.GetLedgerResponse
+	(*ToolResult)(nil),            // 18: roundtable.v1.ToolResult
+	(*GetEvidenceRequest)(nil),    // 19: roundtable.v1.GetEvidenceRequest
+	(*GetEvidenceResponse)(nil),   // 20: roundtable.v1.GetEvidenceResponse
+	(*AnswerRunRequest)(nil),      // 21: roundtable.v1.AnswerRunRequest
+	(*AnswerRunResponse)(nil),     // 22: roundtable.v1.AnswerRunResponse
+	(*CancelRunRequest)(nil),      // 23: roundtable.v1.CancelRunRequest
+	(*CancelRunResponse)(nil),     // 24: roundtable.v1.CancelRunResponse
+	(*RetryRunRequest)(nil),       // 25: roundtable.v1.RetryRunRequest
+	(*RetryRunResponse)(nil),      // 26: roundtable.v1.RetryRunResponse
+	(*ExportRunRequest)(nil),      // 27: roundtable.v1.ExportRunRequest
+	(*ExportRunResponse)(nil),     // 28: roundtable.v1.ExportRunResponse
+	(*DeleteRunRequest)(nil),      // 29: roundtable.v1.DeleteRunRequest
+	(*DeleteRunResponse)(nil),     // 30: roundtable.v1.DeleteRunResponse
+	(*Document)(nil),              // 31: roundtable.v1.Document
+	(*Run)(nil),                   // 32: roundtable.v1.Run
+	(RunStatus)(0),                // 33: roundtable.v1.RunStatus
+	(Quality)(0),                  // 34: roundtable.v1.Quality
+	(*timestamppb.Timestamp)(nil), // 35: google.protobuf.Timestamp
+	(*Event)(nil),                 // 36: roundtable.v1.Event
+	(*Fact)(nil),                  // 37: roundtable.v1.Fact
+	(*Evidence)(nil),              // 38: roundtable.v1.Evidence
+	(*Conflict)(nil),              // 39: roundtable.v1.Conflict
+	(*Action)(nil),                // 40: roundtable.v1.Action
+	(ToolFault)(0),                // 41: roundtable.v1.ToolFault
 }
 var file_roundtable_v1_run_service_proto_depIdxs = []int32{
-	26, // 0: roundtable.v1.SubmitRunRequest.documents:type_name -> roundtable.v1.Document
-	27, // 1: roundtable.v1.SubmitRunResponse.run:type_name -> roundtable.v1.Run
-	27, // 2: roundtable.v1.GetRunResponse.run:type_name -> roundtable.v1.Run
-	28, // 3: roundtable.v1.ListRunsRequest.status:type_name -> roundtable.v1.RunStatus
-	27, // 4: roundtable.v1.ListRunsResponse.runs:type_name -> roundtable.v1.Run
-	29, // 5: roundtable.v1.WatchRunResponse.event:type_name -> roundtable.v1.Event
-	8,  // 6: roundtable.v1.WatchRunResponse.delta:type_name -> roundtable.v1.Delta
-	29, // 7: roundtable.v1.ListEventsResponse.events:type_name -> roundtable.v1.Event
-	30, // 8: roundtable.v1.GetLedgerResponse.facts:type_name -> roundtable.v1.Fact
-	31, // 9: roundtable.v1.GetLedgerResponse.evidence:type_name -> roundtable.v1.Evidence
-	32, // 10: roundtable.v1.GetLedgerResponse.conflicts:type_name -> roundtable.v1.Conflict
-	13, // 11: roundtable.v1.GetLedgerResponse.tool_results:type_name -> roundtable.v1.ToolResult
-	33, // 12: roundtable.v1.GetLedgerResponse.actions:type_name -> roundtable.v1.Action
-	34, // 13: roundtable.v1.ToolResult.fault:type_name -> roundtable.v1.ToolFault
-	31, // 14: roundtable.v1.GetEvidenceResponse.evidence:type_name -> roundtable.v1.Evidence
-	27, // 15: roundtable.v1.AnswerRunResponse.run:type_name -> roundtable.v1.Run
-	27, // 16: roundtable.v1.CancelRunResponse.run:type_name -> roundtable.v1.Run
-	27, // 17: roundtable.v1.RetryRunResponse.run:type_name -> roundtable.v1.Run
-	0,  // 18: roundtable.v1.RunService.SubmitRun:input_type -> roundtable.v1.SubmitRunRequest
-	2,  // 19: roundtable.v1.RunService.GetRun:input_type -> roundtable.v1.GetRunRequest
-	4,  // 20: roundtable.v1.RunService.ListRuns:input_type -> roundtable.v1.ListRunsRequest
-	6,  // 21: roundtable.v1.RunService.WatchRun:input_type -> roundtable.v1.WatchRunRequest
-	9,  // 22: roundtable.v1.RunService.ListEvents:input_type -> roundtable.v1.ListEventsRequest
-	11, // 23: roundtable.v1.RunService.GetLedger:input_type -> roundtable.v1.GetLedgerRequest
-	14, // 24: roundtable.v1.RunService.GetEvidence:input_type -> roundtable.v1.GetEvidenceRequest
-	16, // 25: roundtable.v1.RunService.AnswerRun:input_type -> roundtable.v1.AnswerRunRequest
-	18, // 26: roundtable.v1.RunService.CancelRun:input_type -> roundtable.v1.CancelRunRequest
-	20, // 27: roundtable.v1.RunService.RetryRun:input_type -> roundtable.v1.RetryRunRequest
-	22, // 28: roundtable.v1.RunService.ExportRun:input_type -> roundtable.v1.ExportRunRequest
-	24, // 29: roundtable.v1.RunService.DeleteRun:input_type -> roundtable.v1.DeleteRunRequest
-	1,  // 30: roundtable.v1.RunService.SubmitRun:output_type -> roundtable.v1.SubmitRunResponse
-	3,  // 31: roundtable.v1.RunService.GetRun:output_type -> roundtable.v1.GetRunResponse
-	5,  // 32: roundtable.v1.RunService.ListRuns:output_type -> roundtable.v1.ListRunsResponse
-	7,  // 33: roundtable.v1.RunService.WatchRun:output_type -> roundtable.v1.WatchRunResponse
-	10, // 34: roundtable.v1.RunService.ListEvents:output_type -> roundtable.v1.ListEventsResponse
-	12, // 35: roundtable.v1.RunService.GetLedger:output_type -> roundtable.v1.GetLedgerResponse
-	15, // 36: roundtable.v1.RunService.GetEvidence:output_type -> roundtable.v1.GetEvidenceResponse
-	17, // 37: roundtable.v1.RunService.AnswerRun:output_type -> roundtable.v1.AnswerRunResponse
-	19, // 38: roundtable.v1.RunService.CancelRun:output_type -> roundtable.v1.CancelRunResponse
-	21, // 39: roundtable.v1.RunService.RetryRun:output_type -> roundtable.v1.RetryRunResponse
-	23, // 40: roundtable.v1.RunService.ExportRun:output_type -> roundtable.v1.ExportRunResponse
-	25, // 41: roundtable.v1.RunService.DeleteRun:output_type -> roundtable.v1.DeleteRunResponse
-	30, // [30:42] is the sub-list for method output_type
-	18, // [18:30] is the sub-list for method input_type
-	18, // [18:18] is the sub-list for extension type_name
-	18, // [18:18] is the sub-list for extension extendee
-	0,  // [0:18] is the sub-list for field type_name
+	31, // 0: roundtable.v1.SubmitRunRequest.documents:type_name -> roundtable.v1.Document
+	32, // 1: roundtable.v1.SubmitRunResponse.run:type_name -> roundtable.v1.Run
+	32, // 2: roundtable.v1.GetRunResponse.run:type_name -> roundtable.v1.Run
+	33, // 3: roundtable.v1.ListRunsRequest.status:type_name -> roundtable.v1.RunStatus
+	34, // 4: roundtable.v1.ListRunsRequest.quality:type_name -> roundtable.v1.Quality
+	35, // 5: roundtable.v1.ListRunsRequest.created_after:type_name -> google.protobuf.Timestamp
+	35, // 6: roundtable.v1.ListRunsRequest.created_before:type_name -> google.protobuf.Timestamp
+	32, // 7: roundtable.v1.ListRunsResponse.runs:type_name -> roundtable.v1.Run
+	8,  // 8: roundtable.v1.GetStatsResponse.days:type_name -> roundtable.v1.Stats
+	8,  // 9: roundtable.v1.GetStatsResponse.total:type_name -> roundtable.v1.Stats
+	9,  // 10: roundtable.v1.Stats.outcomes:type_name -> roundtable.v1.OutcomeCount
+	10, // 11: roundtable.v1.Stats.rejections:type_name -> roundtable.v1.RejectionCount
+	33, // 12: roundtable.v1.OutcomeCount.status:type_name -> roundtable.v1.RunStatus
+	34, // 13: roundtable.v1.OutcomeCount.quality:type_name -> roundtable.v1.Quality
+	36, // 14: roundtable.v1.WatchRunResponse.event:type_name -> roundtable.v1.Event
+	13, // 15: roundtable.v1.WatchRunResponse.delta:type_name -> roundtable.v1.Delta
+	36, // 16: roundtable.v1.ListEventsResponse.events:type_name -> roundtable.v1.Event
+	37, // 17: roundtable.v1.GetLedgerResponse.facts:type_name -> roundtable.v1.Fact
+	38, // 18: roundtable.v1.GetLedgerResponse.evidence:type_name -> roundtable.v1.Evidence
+	39, // 19: roundtable.v1.GetLedgerResponse.conflicts:type_name -> roundtable.v1.Conflict
+	18, // 20: roundtable.v1.GetLedgerResponse.tool_results:type_name -> roundtable.v1.ToolResult
+	40, // 21: roundtable.v1.GetLedgerResponse.actions:type_name -> roundtable.v1.Action
+	41, // 22: roundtable.v1.ToolResult.fault:type_name -> roundtable.v1.ToolFault
+	38, // 23: roundtable.v1.GetEvidenceResponse.evidence:type_name -> roundtable.v1.Evidence
+	32, // 24: roundtable.v1.AnswerRunResponse.run:type_name -> roundtable.v1.Run
+	32, // 25: roundtable.v1.CancelRunResponse.run:type_name -> roundtable.v1.Run
+	32, // 26: roundtable.v1.RetryRunResponse.run:type_name -> roundtable.v1.Run
+	0,  // 27: roundtable.v1.RunService.SubmitRun:input_type -> roundtable.v1.SubmitRunRequest
+	2,  // 28: roundtable.v1.RunService.GetRun:input_type -> roundtable.v1.GetRunRequest
+	4,  // 29: roundtable.v1.RunService.ListRuns:input_type -> roundtable.v1.ListRunsRequest
+	6,  // 30: roundtable.v1.RunService.GetStats:input_type -> roundtable.v1.GetStatsRequest
+	11, // 31: roundtable.v1.RunService.WatchRun:input_type -> roundtable.v1.WatchRunRequest
+	14, // 32: roundtable.v1.RunService.ListEvents:input_type -> roundtable.v1.ListEventsRequest
+	16, // 33: roundtable.v1.RunService.GetLedger:input_type -> roundtable.v1.GetLedgerRequest
+	19, // 34: roundtable.v1.RunService.GetEvidence:input_type -> roundtable.v1.GetEvidenceRequest
+	21, // 35: roundtable.v1.RunService.AnswerRun:input_type -> roundtable.v1.AnswerRunRequest
+	23, // 36: roundtable.v1.RunService.CancelRun:input_type -> roundtable.v1.CancelRunRequest
+	25, // 37: roundtable.v1.RunService.RetryRun:input_type -> roundtable.v1.RetryRunRequest
+	27, // 38: roundtable.v1.RunService.ExportRun:input_type -> roundtable.v1.ExportRunRequest
+	29, // 39: roundtable.v1.RunService.DeleteRun:input_type -> roundtable.v1.DeleteRunRequest
+	1,  // 40: roundtable.v1.RunService.SubmitRun:output_type -> roundtable.v1.SubmitRunResponse
+	3,  // 41: roundtable.v1.RunService.GetRun:output_type -> roundtable.v1.GetRunResponse
+	5,  // 42: roundtable.v1.RunService.ListRuns:output_type -> roundtable.v1.ListRunsResponse
+	7,  // 43: roundtable.v1.RunService.GetStats:output_type -> roundtable.v1.GetStatsResponse
+	12, // 44: roundtable.v1.RunService.WatchRun:output_type -> roundtable.v1.WatchRunResponse
+	15, // 45: roundtable.v1.RunService.ListEvents:output_type -> roundtable.v1.ListEventsResponse
+	17, // 46: roundtable.v1.RunService.GetLedger:output_type -> roundtable.v1.GetLedgerResponse
+	20, // 47: roundtable.v1.RunService.GetEvidence:output_type -> roundtable.v1.GetEvidenceResponse
+	22, // 48: roundtable.v1.RunService.AnswerRun:output_type -> roundtable.v1.AnswerRunResponse
+	24, // 49: roundtable.v1.RunService.CancelRun:output_type -> roundtable.v1.CancelRunResponse
+	26, // 50: roundtable.v1.RunService.RetryRun:output_type -> roundtable.v1.RetryRunResponse
+	28, // 51: roundtable.v1.RunService.ExportRun:output_type -> roundtable.v1.ExportRunResponse
+	30, // 52: roundtable.v1.RunService.DeleteRun:output_type -> roundtable.v1.DeleteRunResponse
+	40, // [40:53] is the sub-list for method output_type
+	27, // [27:40] is the sub-list for method input_type
+	27, // [27:27] is the sub-list for extension type_name
+	27, // [27:27] is the sub-list for extension extendee
+	0,  // [0:27] is the sub-list for field type_name
 }
 
 func init() { file_roundtable_v1_run_service_proto_init() }
@@ -1788,7 +2215,7 @@ func file_roundtable_v1_run_service_proto_init() {
 	file_roundtable_v1_events_proto_init()
 	file_roundtable_v1_evidence_proto_init()
 	file_roundtable_v1_run_proto_init()
-	file_roundtable_v1_run_service_proto_msgTypes[7].OneofWrappers = []any{
+	file_roundtable_v1_run_service_proto_msgTypes[12].OneofWrappers = []any{
 		(*WatchRunResponse_Event)(nil),
 		(*WatchRunResponse_Delta)(nil),
 	}
@@ -1798,7 +2225,7 @@ func file_roundtable_v1_run_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_roundtable_v1_run_service_proto_rawDesc), len(file_roundtable_v1_run_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   26,
+			NumMessages:   31,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -24,6 +24,8 @@ const (
 // reflection-formatted method names, remove the leading slash and convert the remaining slash to a
 // period.
 const (
+	// AdminServiceGetCallerProcedure is the procedure name of the AdminService's GetCaller RPC.
+	AdminServiceGetCallerProcedure = "/roundtable.v1.AdminService/GetCaller"
 	// AdminServiceCreateTokenProcedure is the procedure name of the AdminService's CreateToken RPC.
 	AdminServiceCreateTokenProcedure = "/roundtable.v1.AdminService/CreateToken"
 	// AdminServiceListTokensProcedure is the procedure name of the AdminService's ListTokens RPC.
@@ -35,6 +37,14 @@ const (
 )
 
 var (
+	adminServiceGetCallerSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType:       connect.StreamTypeUnary,
+			Schema:           v1.File_roundtable_v1_admin_service_proto.Services().ByName("AdminService").Methods().ByName("GetCaller"),
+			Procedure:        AdminServiceGetCallerProcedure,
+			IdempotencyLevel: connect.IdempotencyNoSideEffects,
+		}
+	})
 	adminServiceCreateTokenSpec = sync.OnceValue(func() connect.Spec {
 		return connect.Spec{
 			StreamType: connect.StreamTypeUnary,
@@ -70,6 +80,8 @@ var (
 
 // AdminServiceClient is a client for the roundtable.v1.AdminService service.
 type AdminServiceClient interface {
+	// GetCaller returns the token that the call came with. Any role may call it.
+	GetCaller(context.Context, *v1.GetCallerRequest) (*v1.GetCallerResponse, error)
 	// CreateToken makes a token and returns its secret, this once. It needs the admin role.
 	CreateToken(context.Context, *v1.CreateTokenRequest) (*v1.CreateTokenResponse, error)
 	// ListTokens returns a tenant's tokens, oldest first. It needs the admin role.
@@ -88,6 +100,8 @@ func NewAdminServiceClient(client *connect.Client) AdminServiceClient {
 
 // AdminServiceHandler is an implementation of the roundtable.v1.AdminService service.
 type AdminServiceHandler interface {
+	// GetCaller returns the token that the call came with. Any role may call it.
+	GetCaller(context.Context, *v1.GetCallerRequest) (*v1.GetCallerResponse, error)
 	// CreateToken makes a token and returns its secret, this once. It needs the admin role.
 	CreateToken(context.Context, *v1.CreateTokenRequest) (*v1.CreateTokenResponse, error)
 	// ListTokens returns a tenant's tokens, oldest first. It needs the admin role.
@@ -103,6 +117,7 @@ type AdminServiceHandler interface {
 func RegisterAdminServiceHandler(server *connect.Server, svc AdminServiceHandler) {
 	adapter := adminServiceHandler{svc: svc}
 	server.Register(
+		connect.Method{Spec: adminServiceGetCallerSpec(), Handler: adapter.getCaller},
 		connect.Method{Spec: adminServiceCreateTokenSpec(), Handler: adapter.createToken},
 		connect.Method{Spec: adminServiceListTokensSpec(), Handler: adapter.listTokens},
 		connect.Method{Spec: adminServiceRevokeTokenSpec(), Handler: adapter.revokeToken},
@@ -112,6 +127,10 @@ func RegisterAdminServiceHandler(server *connect.Server, svc AdminServiceHandler
 
 // UnimplementedAdminServiceHandler returns CodeUnimplemented from all methods.
 type UnimplementedAdminServiceHandler struct{}
+
+func (UnimplementedAdminServiceHandler) GetCaller(context.Context, *v1.GetCallerRequest) (*v1.GetCallerResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "roundtable.v1.AdminService.GetCaller is not implemented")
+}
 
 func (UnimplementedAdminServiceHandler) CreateToken(context.Context, *v1.CreateTokenRequest) (*v1.CreateTokenResponse, error) {
 	return nil, connect.NewError(connect.CodeUnimplemented, "roundtable.v1.AdminService.CreateToken is not implemented")
@@ -131,6 +150,14 @@ func (UnimplementedAdminServiceHandler) ListTeams(context.Context, *v1.ListTeams
 
 type adminServiceClient struct {
 	client *connect.Client
+}
+
+func (c *adminServiceClient) GetCaller(ctx context.Context, req *v1.GetCallerRequest) (*v1.GetCallerResponse, error) {
+	var res v1.GetCallerResponse
+	if err := c.client.CallUnary(ctx, adminServiceGetCallerSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
 }
 
 func (c *adminServiceClient) CreateToken(ctx context.Context, req *v1.CreateTokenRequest) (*v1.CreateTokenResponse, error) {
@@ -166,6 +193,18 @@ func (c *adminServiceClient) ListTeams(ctx context.Context, req *v1.ListTeamsReq
 }
 
 type adminServiceHandler struct{ svc AdminServiceHandler }
+
+func (h adminServiceHandler) getCaller(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.GetCallerRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.GetCaller(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
 
 func (h adminServiceHandler) createToken(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
 	var req v1.CreateTokenRequest

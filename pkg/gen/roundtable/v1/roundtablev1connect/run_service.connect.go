@@ -30,6 +30,8 @@ const (
 	RunServiceGetRunProcedure = "/roundtable.v1.RunService/GetRun"
 	// RunServiceListRunsProcedure is the procedure name of the RunService's ListRuns RPC.
 	RunServiceListRunsProcedure = "/roundtable.v1.RunService/ListRuns"
+	// RunServiceGetStatsProcedure is the procedure name of the RunService's GetStats RPC.
+	RunServiceGetStatsProcedure = "/roundtable.v1.RunService/GetStats"
 	// RunServiceWatchRunProcedure is the procedure name of the RunService's WatchRun RPC.
 	RunServiceWatchRunProcedure = "/roundtable.v1.RunService/WatchRun"
 	// RunServiceListEventsProcedure is the procedure name of the RunService's ListEvents RPC.
@@ -71,6 +73,14 @@ var (
 			StreamType:       connect.StreamTypeUnary,
 			Schema:           v1.File_roundtable_v1_run_service_proto.Services().ByName("RunService").Methods().ByName("ListRuns"),
 			Procedure:        RunServiceListRunsProcedure,
+			IdempotencyLevel: connect.IdempotencyNoSideEffects,
+		}
+	})
+	runServiceGetStatsSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType:       connect.StreamTypeUnary,
+			Schema:           v1.File_roundtable_v1_run_service_proto.Services().ByName("RunService").Methods().ByName("GetStats"),
+			Procedure:        RunServiceGetStatsProcedure,
 			IdempotencyLevel: connect.IdempotencyNoSideEffects,
 		}
 	})
@@ -151,6 +161,8 @@ type RunServiceClient interface {
 	GetRun(context.Context, *v1.GetRunRequest) (*v1.GetRunResponse, error)
 	// ListRuns returns summaries of the tenant's runs, newest first.
 	ListRuns(context.Context, *v1.ListRunsRequest) (*v1.ListRunsResponse, error)
+	// GetStats sums up the tenant's ended runs by the UTC day on which they were submitted. A deleted run no longer counts.
+	GetStats(context.Context, *v1.GetStatsRequest) (*v1.GetStatsResponse, error)
 	// WatchRun sends each event after after_seq, with no gap or repeat, and token deltas as they come.
 	// It stays open while the run waits for a person, and closes once the run has ended and the log is sent.
 	WatchRun(context.Context, *v1.WatchRunRequest) (RunServiceWatchRunClientStream, error)
@@ -228,6 +240,8 @@ type RunServiceHandler interface {
 	GetRun(context.Context, *v1.GetRunRequest) (*v1.GetRunResponse, error)
 	// ListRuns returns summaries of the tenant's runs, newest first.
 	ListRuns(context.Context, *v1.ListRunsRequest) (*v1.ListRunsResponse, error)
+	// GetStats sums up the tenant's ended runs by the UTC day on which they were submitted. A deleted run no longer counts.
+	GetStats(context.Context, *v1.GetStatsRequest) (*v1.GetStatsResponse, error)
 	// WatchRun sends each event after after_seq, with no gap or repeat, and token deltas as they come.
 	// It stays open while the run waits for a person, and closes once the run has ended and the log is sent.
 	WatchRun(context.Context, *v1.WatchRunRequest, RunServiceWatchRunServerStream) error
@@ -257,6 +271,7 @@ func RegisterRunServiceHandler(server *connect.Server, svc RunServiceHandler) {
 		connect.Method{Spec: runServiceSubmitRunSpec(), Handler: adapter.submitRun},
 		connect.Method{Spec: runServiceGetRunSpec(), Handler: adapter.getRun},
 		connect.Method{Spec: runServiceListRunsSpec(), Handler: adapter.listRuns},
+		connect.Method{Spec: runServiceGetStatsSpec(), Handler: adapter.getStats},
 		connect.Method{Spec: runServiceWatchRunSpec(), Handler: adapter.watchRun},
 		connect.Method{Spec: runServiceListEventsSpec(), Handler: adapter.listEvents},
 		connect.Method{Spec: runServiceGetLedgerSpec(), Handler: adapter.getLedger},
@@ -312,6 +327,10 @@ func (UnimplementedRunServiceHandler) GetRun(context.Context, *v1.GetRunRequest)
 
 func (UnimplementedRunServiceHandler) ListRuns(context.Context, *v1.ListRunsRequest) (*v1.ListRunsResponse, error) {
 	return nil, connect.NewError(connect.CodeUnimplemented, "roundtable.v1.RunService.ListRuns is not implemented")
+}
+
+func (UnimplementedRunServiceHandler) GetStats(context.Context, *v1.GetStatsRequest) (*v1.GetStatsResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "roundtable.v1.RunService.GetStats is not implemented")
 }
 
 func (UnimplementedRunServiceHandler) WatchRun(context.Context, *v1.WatchRunRequest, RunServiceWatchRunServerStream) error {
@@ -373,6 +392,14 @@ func (c *runServiceClient) GetRun(ctx context.Context, req *v1.GetRunRequest) (*
 func (c *runServiceClient) ListRuns(ctx context.Context, req *v1.ListRunsRequest) (*v1.ListRunsResponse, error) {
 	var res v1.ListRunsResponse
 	if err := c.client.CallUnary(ctx, runServiceListRunsSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *runServiceClient) GetStats(ctx context.Context, req *v1.GetStatsRequest) (*v1.GetStatsResponse, error) {
+	var res v1.GetStatsResponse
+	if err := c.client.CallUnary(ctx, runServiceGetStatsSpec(), req, &res); err != nil {
 		return nil, err
 	}
 	return &res, nil
@@ -482,6 +509,18 @@ func (h runServiceHandler) listRuns(ctx context.Context, _ connect.Spec, stream 
 		return err
 	}
 	res, err := h.svc.ListRuns(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h runServiceHandler) getStats(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.GetStatsRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.GetStats(ctx, &req)
 	if err != nil {
 		return err
 	}
