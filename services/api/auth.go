@@ -40,6 +40,7 @@ var needs = map[string]pb.Role{
 	rpc.RunServiceRetryRunProcedure:    submitter,
 	rpc.RunServiceExportRunProcedure:   viewer,
 	rpc.RunServiceDeleteRunProcedure:   admin,
+	rpc.RunServiceGetStatsProcedure:    viewer,
 
 	rpc.ApprovalServiceListApprovalsProcedure:         viewer,
 	rpc.ApprovalServiceDecideApprovalProcedure:        approver,
@@ -48,6 +49,11 @@ var needs = map[string]pb.Role{
 	rpc.DocumentServicePutDocumentProcedure:           submitter,
 	rpc.DocumentServiceFindMissingDocumentsProcedure:  submitter,
 	rpc.AdminServiceListTeamsProcedure:                viewer,
+	rpc.AdminServiceGetCallerProcedure:                viewer,
+
+	rpc.LearningServiceListSkillsProcedure: viewer,
+	rpc.LearningServiceGetSkillProcedure:   viewer,
+	rpc.LearningServiceGetPersonaProcedure: viewer,
 
 	"/grpc.reflection.v1.ServerReflection/ServerReflectionInfo":      viewer,
 	"/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo": viewer,
