@@ -10,6 +10,7 @@ import (
 	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/roundtable/roundtable/internal/words"
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
 	"github.com/roundtable/roundtable/pkg/run"
 )
@@ -81,13 +82,13 @@ func (b board) heading() string {
 	}
 	standing := Standing(view)
 	return mark + " " + strong.Render(strings.ToUpper(standing[:1])+standing[1:]) +
-		faint.Render(" · "+durationWords(b.elapsed)+" · "+usageWords(view.Usage)+" · team "+Line(view.Team))
+		faint.Render(" · "+words.Duration(b.elapsed)+" · "+words.Usage(view.Usage)+" · team "+Line(view.Team))
 }
 
 func (b board) rows(width int) (rows []row) {
 	doing := map[int]string{}
 	for _, step := range b.state.Due(0) {
-		doing[step.Position] = Line(activity(b.state, step))
+		doing[step.Position] = Line(words.Activity(b.state, step))
 	}
 	for i, t := range b.state.Tasks {
 		r := b.taskRow(t, doing[i+1])
@@ -101,12 +102,12 @@ func (b board) rows(width int) (rows []row) {
 }
 
 func (b board) taskRow(t *run.Task, doing string) row {
-	r := row{mark: markOf(t.Status()), name: Line(t.Key()), status: phrase(t.Status())}
+	r := row{mark: markOf(t.Status()), name: Line(t.Key()), status: words.Phrase(t.Status())}
 	switch {
 	case doing != "":
 		r.mark, r.status = b.spinner(), doing
 	case t.Gap != nil:
-		r.status = bad.Render("gap: " + Line(spaced(t.Gap.Reason)))
+		r.status = bad.Render("gap: " + Line(words.Spaced(t.Gap.Reason)))
 	case t.Accepted != nil && t.Attempts == 0:
 		r.status = "kept from the earlier run"
 	case t.Accepted != nil:
@@ -121,7 +122,7 @@ func (b board) taskRow(t *run.Task, doing string) row {
 	}
 	r.details = []string{faint.Render(Line(t.Contract.Objective))}
 	for _, rejection := range t.Rejected[max(0, len(t.Rejected)-maxRejections):] {
-		r.details = append(r.details, caution.Render("↺ rejected: ")+Line(whyRejected(rejection.Failures, rejection.Review)))
+		r.details = append(r.details, caution.Render("↺ rejected: ")+Line(words.WhyRejected(rejection.Failures, rejection.Review)))
 	}
 	return r
 }

@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/roundtable/roundtable/internal/words"
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
 )
 
@@ -135,7 +136,7 @@ func (p *Prompter) edit(ctx context.Context, arguments string) (edited string, e
 		if edited, err = p.read(ctx, "The new arguments, as JSON on one line"); err != nil {
 			return "", err
 		}
-	} else if edited, err = inEditor(editor, exact(arguments)+"\n"); err != nil {
+	} else if edited, err = inEditor(editor, words.Exact(arguments)+"\n"); err != nil {
 		p.screen.Say("Cannot edit with %s: %v", editor[0], err)
 		return "", nil
 	}

@@ -4,11 +4,14 @@
 package terminal
 
 import (
-	"fmt"
 	"regexp"
 	"strings"
 	"unicode"
-	"unicode/utf16"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/roundtable/roundtable/internal/words"
+	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
 )
 
 // sequences matches whole escape sequences within a line, so that one left open cannot swallow the text after it.
@@ -30,18 +33,16 @@ func Clean(text string) string {
 // Line is Clean on one line, with single spaces.
 func Line(text string) string { return strings.Join(strings.Fields(Clean(text)), " ") }
 
-// Visible writes each character that a reader could not see as a \u escape, but for spaces and line feeds. JSON that
-// has been compacted or indented with spaces keeps its value.
-func Visible(text string) string {
-	var b strings.Builder
-	for _, r := range text {
-		if r == '\n' || unicode.IsPrint(r) && !unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point) {
-			b.WriteRune(r)
-			continue
-		}
-		for _, unit := range utf16.AppendRune(nil, r) {
-			fmt.Fprintf(&b, `\u%04x`, unit)
-		}
-	}
-	return b.String()
-}
+// maxNarrated is the most cells in an event's line. The event itself has the rest.
+const maxNarrated = 300
+
+// Narrate says on one line what an event means. It is empty for one that is only bookkeeping.
+func Narrate(e *pb.Event) string { return ansi.Truncate(Line(words.Event(e)), maxNarrated, "…") }
+
+// The wording that commands use beside a Screen.
+var (
+	Word     = words.Word
+	Count    = words.Count
+	Standing = words.Standing
+	Visible  = words.Visible
+)

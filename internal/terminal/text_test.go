@@ -7,6 +7,8 @@ import (
 	"unicode"
 
 	"pgregory.net/rapid"
+
+	"github.com/roundtable/roundtable/internal/words"
 )
 
 func TestClean(t *testing.T) {
@@ -31,7 +33,7 @@ func TestExactShowsAllAndKeepsTheValue(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		value := rapid.StringOf(rapid.OneOf(rapid.Rune(), rapid.SampledFrom(hidden))).Draw(t, "value")
 		arguments, _ := json.Marshal(map[string]string{"k": value})
-		shown := exact(string(arguments))
+		shown := words.Exact(string(arguments))
 		if strings.ContainsAny(shown, string(hidden)) || strings.ContainsFunc(shown, func(r rune) bool { return r != '\n' && unicode.IsControl(r) }) {
 			t.Fatalf("%q hides a character", shown)
 		}

@@ -1,9 +1,7 @@
 package terminal
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"strings"
 	"time"
@@ -11,6 +9,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/roundtable/roundtable/internal/words"
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
 )
 
@@ -79,23 +78,23 @@ func (s *Screen) Run(r *pb.Run) {
 	s.Field("Retry of", r.RetryOf)
 	s.Field("Submitted", Time(r.CreatedAt)+" by "+r.SubmittedBy)
 	if r.EndedAt != nil {
-		s.Field("Took", durationWords(r.EndedAt.AsTime().Sub(r.CreatedAt.AsTime()).Round(time.Millisecond)))
+		s.Field("Took", words.Duration(r.EndedAt.AsTime().Sub(r.CreatedAt.AsTime()).Round(time.Millisecond)))
 	}
-	s.Field("Used", Count(int(r.Usage.GetCalls()), "model call")+" · "+usageWords(r.Usage))
+	s.Field("Used", Count(int(r.Usage.GetCalls()), "model call")+" · "+words.Usage(r.Usage))
 	s.Field("Trace", r.TraceId)
 	s.Field("Error", r.Error.GetMessage())
 	for _, d := range r.Unread {
 		s.Field("Unread", d.Path+": "+d.UnreadReason)
 	}
 	for _, a := range r.Actions {
-		s.Field("Write", a.Tool+": "+phrase(a.Status))
+		s.Field("Write", a.Tool+": "+words.Phrase(a.Status))
 	}
 	for _, t := range r.Tasks {
 		s.print(fmt.Sprintf("\n%s %s  %s", markOf(t.Status), strong.Render(Line(t.Key)),
-			Line(phrase(t.Status)+" · seat "+t.Seat+" · "+Count(int(t.Attempts), "attempt"))))
+			Line(words.Phrase(t.Status)+" · seat "+t.Seat+" · "+Count(int(t.Attempts), "attempt"))))
 		s.Field("Objective", t.Contract.GetObjective())
 		for _, rejection := range t.Rejected {
-			s.Field("Rejected", rejection.Seat+": "+whyRejected(rejection.Failures, rejection.Review))
+			s.Field("Rejected", rejection.Seat+": "+words.WhyRejected(rejection.Failures, rejection.Review))
 			for _, failure := range rejection.Failures {
 				s.Field("", failure.Detail)
 			}
@@ -128,12 +127,12 @@ func (s *Screen) Approval(a *pb.Approval) {
 	if a.Status == pb.ApprovalStatus_APPROVAL_STATUS_PENDING {
 		s.Field("Lapses", Time(a.ExpiresAt))
 	} else {
-		s.Field("Status", phrase(a.Status)+" "+Time(a.DecidedAt))
+		s.Field("Status", words.Phrase(a.Status)+" "+Time(a.DecidedAt))
 		s.Field("Decided by", a.DecidedBy)
 		s.Field("Reason", a.Reason)
 	}
 	for _, w := range a.EarlierWrites {
-		s.Field("Earlier write", phrase(w.Status)+": "+Visible(w.Arguments))
+		s.Field("Earlier write", words.Phrase(w.Status)+": "+Visible(w.Arguments))
 	}
 	s.arguments("Arguments", a.Arguments)
 	if a.EditedArguments != "" {
@@ -143,14 +142,5 @@ func (s *Screen) Approval(a *pb.Approval) {
 
 func (s *Screen) arguments(label, arguments string) {
 	s.print(faint.Render("  " + label))
-	s.print(indent("    ", "    ", exact(arguments)))
-}
-
-// exact lays JSON out so that every character of it can be seen.
-func exact(arguments string) string {
-	var b bytes.Buffer
-	if json.Indent(&b, []byte(strings.TrimSpace(arguments)), "", "  ") != nil {
-		return Visible(arguments)
-	}
-	return Visible(b.String())
+	s.print(indent("    ", "    ", words.Exact(arguments)))
 }

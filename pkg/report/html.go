@@ -9,12 +9,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
-	"github.com/yuin/goldmark/parser"
-	source "github.com/yuin/goldmark/text"
-	"github.com/yuin/goldmark/util"
 
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
 )
@@ -69,81 +64,22 @@ const htmlPage = `<!doctype html>
 </html>
 `
 
-var (
-	citationMark = regexp.MustCompile(`^\[(F\d+)\]`)
-	sourceLine   = regexp.MustCompile(`^\*\*(F\d+)\*\*`)
-	webAddress   = regexp.MustCompile(`^(?i)https?://`)
-)
+var sourceLine = regexp.MustCompile(`^\*\*(F\d+)\*\*`)
 
 // HTML returns a completed run's report as one page that loads and runs nothing. Each citation links to its source.
 // HTML in the report shows as text, an image as its description, and only links to web pages can be followed.
 func HTML(r *pb.Run) ([]byte, error) {
-	markdown, converter := []byte(r.Report.GetMarkdown()), inertMarkdown()
-	document := converter.Parser().Parse(source.NewReader(markdown))
-	disarmLinks(document)
+	markdown := []byte(r.Report.GetMarkdown())
+	document := parseInert(markdown, "#")
 	labelBlocks(document, markdown, r.Report)
 	var body bytes.Buffer
-	if err := converter.Renderer().Render(&body, markdown, document); err != nil {
+	if err := converter().Renderer().Render(&body, markdown, document); err != nil {
 		return nil, err
 	}
 	styleSum := sha256.Sum256([]byte(htmlStyle))
 	byline := fmt.Sprintf("Roundtable · team %s · %s · %s", r.Team, r.EndedAt.AsTime().Format("2 January 2006, 15:04 UTC"), r.Id)
 	return fmt.Appendf(nil, htmlPage, base64.StdEncoding.EncodeToString(styleSum[:]), htmlStyle,
 		html.EscapeString(r.Request), html.EscapeString(byline), r.Report.GetQuality(), &body), nil
-}
-
-// inertMarkdown reads citations, and has no parser for HTML or for an address in angle brackets.
-func inertMarkdown() goldmark.Markdown {
-	var blocks, inlines []util.PrioritizedValue
-	for _, p := range parser.DefaultBlockParsers() {
-		if p.Value != parser.NewHTMLBlockParser() {
-			blocks = append(blocks, p)
-		}
-	}
-	for _, p := range append(parser.DefaultInlineParsers(), util.Prioritized(citationParser{}, 150)) {
-		if !bytes.Contains(p.Value.(parser.InlineParser).Trigger(), []byte("<")) {
-			inlines = append(inlines, p)
-		}
-	}
-	return goldmark.New(
-		goldmark.WithParser(parser.NewParser(parser.WithBlockParsers(blocks...), parser.WithInlineParsers(inlines...))),
-		// The policy allows no style attribute.
-		goldmark.WithExtensions(extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute)), extension.Strikethrough),
-	)
-}
-
-type citationParser struct{}
-
-func (citationParser) Trigger() []byte { return []byte("[") }
-
-func (citationParser) Parse(_ ast.Node, block source.Reader, _ parser.Context) ast.Node {
-	line, segment := block.PeekLine()
-	mark := citationMark.FindSubmatch(line)
-	if mark == nil {
-		return nil
-	}
-	block.Advance(len(mark[0]))
-	link := ast.NewLink()
-	link.Destination = append([]byte("#"), mark[1]...)
-	link.SetAttributeString("class", "cite")
-	link.AppendChild(link, ast.NewTextSegment(segment.WithStop(segment.Start+len(mark[0]))))
-	return link
-}
-
-// disarmLinks leaves only the words of each image, and of each link that is no citation and leads to no web page.
-func disarmLinks(parent ast.Node) {
-	for n := parent.FirstChild(); n != nil; {
-		next := n.NextSibling()
-		disarmLinks(n)
-		link, isLink := n.(*ast.Link)
-		if n.Kind() == ast.KindImage || isLink && link.Attributes() == nil && !webAddress.Match(link.Destination) {
-			for n.HasChildren() {
-				parent.InsertBefore(parent, n, n.FirstChild())
-			}
-			parent.RemoveChild(parent, n)
-		}
-		n = next
-	}
 }
 
 // labelBlocks marks the verdict and the sources. It goes by position, so that no answer can pass for either.

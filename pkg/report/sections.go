@@ -13,7 +13,8 @@ import (
 // maxDetailRunes bounds the arguments and the result shown for a write. The ledger has them whole.
 const maxDetailRunes = 300
 
-var gapReasons = map[string]string{
+// GapReasons words the reason code of a gap.
+var GapReasons = map[string]string{
 	run.ReasonAttemptsExhausted: "no attempt was accepted",
 	run.ReasonReviewerGap:       "the manager judged that it cannot be done with these sources",
 	run.ReasonSeatBlocked:       "the seat said that it could not do it",
@@ -29,7 +30,7 @@ func risks(s *run.State) (items []string) {
 			kind = "Optional"
 		}
 		item := fmt.Sprintf("**%s task not done:** %s\n  Task %s, seat %s, attempts: %d. Reason: %s (%s).",
-			kind, text(gap.Objective), code(gap.Task), code(gap.Seat), gap.Attempts, gapReasons[gap.Reason], code(gap.Reason))
+			kind, text(gap.Objective), code(gap.Task), code(gap.Seat), gap.Attempts, GapReasons[gap.Reason], code(gap.Reason))
 		if len(gap.FailureCodes) > 0 {
 			item += " Failures: " + codes(gap.FailureCodes) + "."
 		}

@@ -1,23 +1,16 @@
-package terminal
+package words
 
 import (
 	"cmp"
 	"fmt"
 	"strings"
 
-	"github.com/charmbracelet/x/ansi"
-
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
 	"github.com/roundtable/roundtable/pkg/run"
 )
 
-// maxNarrated is the most cells in an event's line. The event itself has the rest.
-const maxNarrated = 300
-
-// Narrate says on one line what an event means. It is empty for one that is only bookkeeping.
-func Narrate(e *pb.Event) string {
-	return ansi.Truncate(Line(cmp.Or(narrateRun(e), narrateTask(e), narrateCall(e))), maxNarrated, "…")
-}
+// Event says what an event means. It is empty for one that is only bookkeeping.
+func Event(e *pb.Event) string { return cmp.Or(narrateRun(e), narrateTask(e), narrateCall(e)) }
 
 func narrateRun(e *pb.Event) string {
 	switch body := e.Body.(type) {
@@ -28,7 +21,7 @@ func narrateRun(e *pb.Event) string {
 	case *pb.Event_QuestionAnswered:
 		return "answered by " + body.QuestionAnswered.AnsweredBy
 	case *pb.Event_PlanMade:
-		return "planned " + Count(len(body.PlanMade.Tasks), "task") + " (" + phrase(body.PlanMade.Intent) + ")"
+		return "planned " + Count(len(body.PlanMade.Tasks), "task") + " (" + Phrase(body.PlanMade.Intent) + ")"
 	case *pb.Event_SeatSpoke:
 		return "discussion, " + body.SeatSpoke.Seat + ": " + cmp.Or(body.SeatSpoke.Text, "passes")
 	case *pb.Event_CrossReviewed:
@@ -51,7 +44,7 @@ func narrateRun(e *pb.Event) string {
 	case *pb.Event_StoreRestored:
 		return "the store was restored, so every write needs a new approval"
 	case *pb.Event_RunCompleted:
-		return "completed, " + phrase(body.RunCompleted.Report.GetQuality())
+		return "completed, " + Phrase(body.RunCompleted.Report.GetQuality())
 	case *pb.Event_RunFailed:
 		return "failed (" + body.RunFailed.Error.GetCode() + ")"
 	case *pb.Event_RunCancelled:
@@ -79,11 +72,11 @@ func narrateTask(e *pb.Event) string {
 		return "handed in " + Count(len(delivery.Claims), "claim")
 	case *pb.Event_DeliveryChecked:
 		if failures := body.DeliveryChecked.Failures; len(failures) > 0 {
-			return "rejected: " + whyRejected(failures, nil)
+			return "rejected: " + WhyRejected(failures, nil)
 		}
 	case *pb.Event_DeliveryReviewed:
 		if review := body.DeliveryReviewed.Review; review.GetDecision() != pb.Decision_DECISION_ACCEPT || len(review.UnsupportedClaims) > 0 {
-			return "rejected: " + whyRejected(nil, review)
+			return "rejected: " + WhyRejected(nil, review)
 		}
 	case *pb.Event_ReworkRequested:
 		return "trying again"
@@ -92,7 +85,7 @@ func narrateTask(e *pb.Event) string {
 	case *pb.Event_TaskAccepted:
 		return "accepted, " + Count(len(body.TaskAccepted.Facts), "fact")
 	case *pb.Event_GapRecorded:
-		return "gap: " + spaced(body.GapRecorded.Gap.GetReason())
+		return "gap: " + Spaced(body.GapRecorded.Gap.GetReason())
 	}
 	return ""
 }
@@ -105,9 +98,9 @@ func narrateCall(e *pb.Event) string {
 		return body.ApprovalRequested.Approval.GetTool() + " needs approval"
 	case *pb.Event_ApprovalResolved:
 		if by := body.ApprovalResolved.DecidedBy; by != "" {
-			return phrase(body.ApprovalResolved.Status) + " by " + by
+			return Phrase(body.ApprovalResolved.Status) + " by " + by
 		}
-		return "approval " + phrase(body.ApprovalResolved.Status)
+		return "approval " + Phrase(body.ApprovalResolved.Status)
 	case *pb.Event_ToolStarted:
 		return "running " + body.ToolStarted.Tool
 	case *pb.Event_ToolFailed:
@@ -126,8 +119,8 @@ func callsWords(calls []*pb.ToolCall) string {
 	return strings.Join(words, ", ")
 }
 
-// activity says what a due step is doing, given the thread's position.
-func activity(s *run.State, step run.Step) string {
+// Activity says what a due step is doing, given the thread's position.
+func Activity(s *run.State, step run.Step) string {
 	thread := s.Thread(step.Position)
 	switch {
 	case len(thread.Calls) > 0:

@@ -1,6 +1,9 @@
-package terminal
+// Package words says in plain language what a run's codes, statuses and events mean, for the terminal and the
+// console alike. What it returns may hold anyone's text, which the caller makes safe for its medium.
+package words
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -24,9 +27,11 @@ func Word(value fmt.Stringer) string {
 	return strings.ToLower(name[strings.IndexByte(name, '_')+1:])
 }
 
-func phrase(value fmt.Stringer) string { return spaced(Word(value)) }
+// Phrase is Word with spaces.
+func Phrase(value fmt.Stringer) string { return Spaced(Word(value)) }
 
-func spaced(code string) string { return strings.ReplaceAll(code, "_", " ") }
+// Spaced is a code with spaces for its underscores.
+func Spaced(code string) string { return strings.ReplaceAll(code, "_", " ") }
 
 // Count words a number of things: "1 task", "3 tasks".
 func Count(n int, thing string) string { return english.Plural(n, thing, "") }
@@ -41,15 +46,14 @@ var checkWords = map[string]string{
 	evidence.CodeDuplicate:           "it repeats a rejected delivery",
 }
 
-// whyRejected words failed checks or, if there are none, a review.
-func whyRejected(failures []*pb.Failure, review *pb.Review) string {
+// Check says what the code of a failed check means.
+func Check(code string) string { return cmp.Or(checkWords[code], Spaced(code)) }
+
+// WhyRejected words failed checks or, if there are none, a review.
+func WhyRejected(failures []*pb.Failure, review *pb.Review) string {
 	var reasons []string
 	for _, f := range failures {
-		reason, known := checkWords[f.Code]
-		if !known {
-			reason = spaced(f.Code)
-		}
-		if !slices.Contains(reasons, reason) {
+		if reason := Check(f.Code); !slices.Contains(reasons, reason) {
 			reasons = append(reasons, reason)
 		}
 	}
@@ -90,7 +94,8 @@ func callWords(call *pb.ToolCall) string {
 	return "calling " + call.Tool
 }
 
-func usageWords(u *pb.Usage) string {
+// Usage words the tokens, and the cost if there is one.
+func Usage(u *pb.Usage) string {
 	words := humanize.Comma(u.GetInputTokens()+u.GetOutputTokens()) + " tokens"
 	if u.GetEstimated() {
 		words = "about " + words
@@ -101,7 +106,8 @@ func usageWords(u *pb.Usage) string {
 	return words
 }
 
-func durationWords(d time.Duration) string {
+// Duration is exact to a tenth of a second below a minute.
+func Duration(d time.Duration) string {
 	if d < time.Minute {
 		return fmt.Sprintf("%.1fs", d.Seconds())
 	}
@@ -111,7 +117,7 @@ func durationWords(d time.Duration) string {
 // Standing is a run's status, with the quality of its report if it has one.
 func Standing(r *pb.Run) string {
 	if r.Report != nil {
-		return phrase(r.Status) + ", " + phrase(r.Report.Quality)
+		return Phrase(r.Status) + ", " + Phrase(r.Report.Quality)
 	}
-	return phrase(r.Status)
+	return Phrase(r.Status)
 }
