@@ -17,6 +17,7 @@ import (
 	"github.com/roundtable/roundtable/internal/testbed"
 	"github.com/roundtable/roundtable/pkg/client"
 	"github.com/roundtable/roundtable/pkg/documents"
+	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
 	"github.com/roundtable/roundtable/pkg/node"
 )
 
@@ -86,7 +87,10 @@ func TestWatchResumesWhereTheConnectionBroke(t *testing.T) {
 	r := s.Ask("How long?")
 	// Each stream is cut a little later than the last: within a header, within an event, and between two.
 	var cut int64
-	c := through(s, func(_ *http.Request, res *http.Response) {
+	c := through(s, func(req *http.Request, res *http.Response) {
+		if !strings.HasSuffix(req.URL.Path, "/WatchRun") {
+			return
+		}
 		cut += 97
 		res.Body = struct {
 			io.Reader
@@ -113,5 +117,15 @@ func TestWatchStopsAtARefusal(t *testing.T) {
 	}
 	if !slices.Equal(codes, []connect.Code{connect.CodeNotFound}) {
 		t.Errorf("the watch gave %v", codes)
+	}
+}
+
+func TestTextThatCannotBeEncodedIsNotTriedAgain(t *testing.T) {
+	s := testbed.Start(t, node.Config{})
+	_, err := client.Persist(t.Context(), func(err error) { t.Fatalf("%v was tried again", err) }, func() (*pb.SubmitRunResponse, error) {
+		return s.SubmitRun(t.Context(), &pb.SubmitRunRequest{Request: "caf\xe9"})
+	})
+	if err == nil || !strings.Contains(err.Error(), "UTF-8") {
+		t.Errorf("the error is %v", err)
 	}
 }

@@ -42,7 +42,7 @@ func (c *Client) Upload(ctx context.Context, files []documents.File, progress fu
 	if len(digests) == 0 {
 		return docs, nil
 	}
-	missing, err := c.FindMissingDocuments(ctx, &pb.FindMissingDocumentsRequest{Digests: digests})
+	missing, err := c.missing(ctx, digests...)
 	if err != nil {
 		return nil, err
 	}
@@ -51,10 +51,8 @@ func (c *Client) Upload(ctx context.Context, files []documents.File, progress fu
 	sent := 0
 	send := func(ctx context.Context, digest string) error {
 		alike := copies[digest]
-		put, err := c.put(ctx, files[alike[0]])
-		if refusal, ok := errors.AsType[*connect.Error](err); ok && refusal.Code() == connect.CodeResourceExhausted {
-			put = &pb.PutDocumentResponse{UnreadReason: refusal.Message()}
-		} else if err != nil {
+		put, err := c.putFile(ctx, files[alike[0]], digest)
+		if err != nil {
 			return err
 		}
 		for _, i := range alike {
@@ -66,13 +64,13 @@ func (c *Client) Upload(ctx context.Context, files []documents.File, progress fu
 		counting.Lock()
 		defer counting.Unlock()
 		if sent++; progress != nil {
-			progress(sent, len(missing.Digests))
+			progress(sent, len(missing))
 		}
 		return nil
 	}
 	// Joining a file releases its parts, and another file may share one or be one. So large files go first, singly.
 	var small []string
-	for _, digest := range missing.Digests {
+	for _, digest := range missing {
 		if files[copies[digest][0]].Size <= partBytes {
 			small = append(small, digest)
 		} else if err := send(ctx, digest); err != nil {
@@ -102,23 +100,42 @@ func Digests(ctx context.Context, files []documents.File) ([]*pb.Document, error
 	})
 }
 
-// put sends a file as it is now, in parts if it is large.
-func (c *Client) put(ctx context.Context, file documents.File) (*pb.PutDocumentResponse, error) {
+func (c *Client) missing(ctx context.Context, digests ...string) ([]string, error) {
+	res, err := repeat(ctx, c, c.FindMissingDocuments, &pb.FindMissingDocumentsRequest{Digests: digests})
+	return res.GetDigests(), err
+}
+
+// putFile sends a file as it is now. One that is over the server's limit comes back with a reason and no digest.
+func (c *Client) putFile(ctx context.Context, file documents.File, digest string) (*pb.PutDocumentResponse, error) {
 	f, err := os.Open(file.Abs)
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close()
+	put, err := c.Put(ctx, file.Path, f)
+	if refusal, ok := errors.AsType[*connect.Error](err); ok && refusal.Code() == connect.CodeResourceExhausted {
+		return &pb.PutDocumentResponse{UnreadReason: refusal.Message()}, nil
+	} else if ok && refusal.Code() == connect.CodeNotFound {
+		// The parts are gone once another call, or a try whose answer was lost, has joined them.
+		if missing, err := c.missing(ctx, digest); err == nil && len(missing) == 0 {
+			return &pb.PutDocumentResponse{Digest: digest}, nil
+		}
+	}
+	return put, err
+}
+
+// Put stores what content holds as a document, in parts if it is large.
+func (c *Client) Put(ctx context.Context, path string, content io.Reader) (*pb.PutDocumentResponse, error) {
 	var parts []string
 	for {
-		content, err := io.ReadAll(io.LimitReader(f, partBytes))
+		piece, err := io.ReadAll(io.LimitReader(content, partBytes))
 		if err != nil {
-			return nil, fmt.Errorf("read %s: %w", file.Path, err)
+			return nil, fmt.Errorf("read %s: %w", path, err)
 		}
-		if len(content) < partBytes {
-			return c.PutDocument(ctx, &pb.PutDocumentRequest{Path: file.Path, Content: content, Parts: parts})
+		if len(piece) < partBytes {
+			return repeat(ctx, c, c.PutDocument, &pb.PutDocumentRequest{Path: path, Content: piece, Parts: parts})
 		}
-		part, err := c.PutDocument(ctx, &pb.PutDocumentRequest{Path: file.Path, Content: content, Part: true})
+		part, err := repeat(ctx, c, c.PutDocument, &pb.PutDocumentRequest{Path: path, Content: piece, Part: true})
 		if err != nil {
 			return nil, err
 		}

@@ -7,42 +7,19 @@ import (
 	"iter"
 	"time"
 
-	"connectrpc.com/connect/v2"
-	"github.com/cenkalti/backoff/v7"
-
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
 )
-
-// Patience is how long Watch and Persist go on calling a server that does not answer.
-const Patience = 2 * time.Minute
-
-// Persist makes a call that is safe to repeat until the server answers it, for at most Patience. lost, if not nil, is
-// told of each failed try.
-func Persist[T any](ctx context.Context, lost func(error), call func() (T, error)) (T, error) {
-	pauses := backoff.NewExponentialBackOff()
-	pauses.InitialInterval, pauses.MaxInterval = 50*time.Millisecond, 2*time.Second
-	var last error
-	result, _ := backoff.Retry(ctx, func() (result T, _ error) {
-		if result, last = call(); last != nil && (ctx.Err() != nil || !dropped(last)) {
-			return result, backoff.Permanent(last)
-		} else if last != nil && lost != nil {
-			lost(last)
-		}
-		return result, last
-	}, backoff.WithBackOff(pauses), backoff.WithMaxElapsedTime(Patience))
-	return result, last
-}
-
-// dropped tells a server that is away, or a connection that broke, from a server that has said no.
-func dropped(err error) bool {
-	refusal, ok := errors.AsType[*connect.Error](err)
-	return !ok || !refusal.IsRemote() || refusal.Code() == connect.CodeUnavailable
-}
 
 // Watch yields a run's events after a sequence number, with no gap or repeat, and its deltas, until the run has ended.
 // It resumes across dropped connections and restarts as Persist does. An error is the last thing that it yields.
 func (c *Client) Watch(ctx context.Context, runID string, after int64, lost func(error)) iter.Seq2[*pb.WatchRunResponse, error] {
 	return func(yield func(*pb.WatchRunResponse, error) bool) {
+		if !c.reached.Load() {
+			if _, err := c.get(ctx, runID); err != nil {
+				yield(nil, err)
+				return
+			}
+		}
 		for done := false; !done; {
 			_, err := Persist(ctx, lost, func() (_ struct{}, err error) {
 				opened, from := time.Now(), after
