@@ -1,0 +1,47 @@
+# The Python and TypeScript clients, and the checks of all JavaScript. The Makefile includes this once it has set BUF.
+
+PYTHON_BIN   := clients/python/.venv/bin
+NODE_BIN     := clients/typescript/node_modules/.bin
+PYTHON_TOOLS := clients/python/.venv/installed
+NODE_TOOLS   := clients/typescript/node_modules/.package-lock.json
+CLIENT_CODE  := clients/python/src/roundtable/v1 clients/typescript/src/gen
+CLIENT_DIST  ?= dist
+
+.PHONY: clients-tools generate-clients lint-clients lint-generated-clients lint-python lint-javascript dist-clients
+
+clients-tools: $(PYTHON_TOOLS) $(NODE_TOOLS)
+
+generate-clients: $(BUF) clients-tools
+	rm -rf $(CLIENT_CODE)
+	$(BUF) generate --template clients/buf.gen.yaml
+
+lint-clients: lint-generated-clients lint-python lint-javascript
+
+lint-generated-clients: $(BUF) clients-tools
+	@fresh=$$(mktemp -d) && trap 'rm -rf "$$fresh"' EXIT && $(BUF) generate --template clients/buf.gen.yaml --output "$$fresh" && \
+		for dir in $(CLIENT_CODE); do \
+			diff -rq -x __pycache__ "$$fresh/$$dir" $$dir || { echo "$$dir is out of date: run make generate." >&2; exit 1; }; \
+		done
+
+lint-python: $(PYTHON_TOOLS)
+	cd clients/python && .venv/bin/ruff check && .venv/bin/ruff format --diff && .venv/bin/mypy
+
+lint-javascript: $(NODE_TOOLS)
+	$(NODE_BIN)/eslint --config clients/typescript/eslint.config.js --max-warnings 0 clients/typescript services/console
+	cd clients/typescript && node_modules/.bin/prettier --check --log-level warn *.ts *.js src/*.ts tests
+	$(NODE_BIN)/tsc --project clients/typescript
+	$(NODE_BIN)/tsc --project services/console
+
+# The wheel and the tarball.
+dist-clients: clients-tools
+	mkdir -p $(CLIENT_DIST)
+	$(PYTHON_BIN)/pip wheel --quiet --no-deps --no-build-isolation --wheel-dir $(CLIENT_DIST) ./clients/python
+	cd clients/typescript && rm -rf dist && npm pack --loglevel warn --pack-destination $(abspath $(CLIENT_DIST))
+
+$(PYTHON_TOOLS): clients/python/requirements-dev.txt
+	python3 -m venv --clear $(@D)
+	$(PYTHON_BIN)/pip install --quiet --requirement $<
+	touch $@
+
+$(NODE_TOOLS): clients/typescript/package-lock.json
+	cd clients/typescript && npm ci --ignore-scripts --no-audit --no-fund
