@@ -110,7 +110,7 @@ func (s *scanner) scan() {
 			continue
 		}
 		s.note(l)
-		s.prev, l = l, s.at(l.end)
+		s.prev, l = l, s.at(lastPlainWord(s.text, l.end))
 	}
 }
 

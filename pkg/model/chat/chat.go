@@ -22,6 +22,8 @@ type provider struct {
 	*wire.Server
 	// openAI says that the host is OpenAI's or Azure's, whose reasoning models refuse max_tokens.
 	openAI bool
+	// tools are most of a usual request, and the same in each.
+	tools wire.ToolCache
 }
 
 // New returns a provider for m. It reads the key now, and only from the variable that m names. A reply whose text,
@@ -31,7 +33,7 @@ func New(m team.Model, maxReplyBytes int64) (model.Provider, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &provider{server, strings.HasSuffix(server.Host(), ".openai.com") || strings.HasSuffix(server.Host(), ".openai.azure.com")}, nil
+	return &provider{Server: server, openAI: strings.HasSuffix(server.Host(), ".openai.com") || strings.HasSuffix(server.Host(), ".openai.azure.com")}, nil
 }
 
 // Complete implements model.Provider.

@@ -3,6 +3,7 @@ package chat
 import (
 	"bytes"
 	"slices"
+	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -12,12 +13,11 @@ import (
 	"github.com/roundtable/roundtable/pkg/model/wire"
 )
 
-// request has no tool_choice, which several servers refuse, and never both tools and a format: vLLM would drop the
-// tool calls.
+// request is all but the tools. It has no tool_choice, which several servers refuse, and never a format beside tools:
+// vLLM would drop the tool calls.
 type request struct {
 	Model         string    `json:"model"`
 	Messages      []message `json:"messages"`
-	Tools         []tool    `json:"tools,omitzero"`
 	Format        *format   `json:"response_format,omitzero"`
 	Stream        bool      `json:"stream"`
 	StreamOptions struct {
@@ -49,15 +49,6 @@ type call struct {
 	Extra jsontext.Value `json:"extra_content,omitzero"`
 }
 
-type tool struct {
-	Type     string `json:"type"`
-	Function struct {
-		Name        string         `json:"name"`
-		Description string         `json:"description,omitzero"`
-		Parameters  jsontext.Value `json:"parameters"`
-	} `json:"function"`
-}
-
 type format struct {
 	Type   string `json:"type"`
 	Schema struct {
@@ -75,32 +66,60 @@ func (p *provider) encode(req *model.Request) ([]byte, error) {
 	} else {
 		out.MaxTokens = m.MaxOutputTokens
 	}
-	transcript := req.Messages
+	transcript, tools := req.Messages, req.Tools
 	if i := slices.IndexFunc(req.Tools, func(t model.Tool) bool { return t.Name == req.Repair }); i >= 0 && m.JSONRepair {
 		out.Format = &format{Type: "json_schema"}
-		out.Format.Schema.Name, out.Format.Schema.Schema = req.Repair, p.schema(req, i)
+		out.Format.Schema.Name, out.Format.Schema.Schema, tools = req.Repair, p.Schema(p.narrowed(req, i)), nil
 		// Servers hold the reply to the schema without showing it to the model.
 		transcript = append(slices.Clip(transcript), model.Message{
 			Text: "Reply with the arguments of " + req.Repair + " alone, as one JSON object of this schema:\n" + string(out.Format.Schema.Schema),
 		})
-	} else if len(req.Tools) > 0 {
-		out.Tools = make([]tool, len(req.Tools))
-		for i, t := range req.Tools {
-			out.Tools[i].Type = "function"
-			f := &out.Tools[i].Function
-			f.Name, f.Description, f.Parameters = t.Name, t.Description, p.schema(req, i)
-		}
 	}
 	out.Messages = messages(req.System, transcript)
-	return json.Marshal(&out, wire.Lenient)
+	buffer := buffers.Get().(*bytes.Buffer)
+	defer buffers.Put(buffer)
+	buffer.Reset()
+	if err := json.MarshalWrite(buffer, &out, wire.Lenient); err != nil {
+		return nil, err
+	}
+	if len(tools) > 0 {
+		buffer.Truncate(buffer.Len() - len("}"))
+		before := `,"tools":[`
+		for i := range tools {
+			encoded, err := p.tools.Of(p.narrowed(req, i), p.encodeTool)
+			if err != nil {
+				return nil, err
+			}
+			buffer.WriteString(before)
+			buffer.Write(encoded)
+			before = ","
+		}
+		buffer.WriteString("]}")
+	}
+	return bytes.Clone(buffer.Bytes()), nil
 }
 
-// schema returns that of the request's tool i.
-func (p *provider) schema(req *model.Request, i int) jsontext.Value {
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+// narrowed returns the request's tool i, with the narrower schema if it has one and the server holds replies to it.
+func (p *provider) narrowed(req *model.Request, i int) model.Tool {
+	t := req.Tools[i]
 	if p.Model.JSONRepair && req.Narrow != nil && i == len(req.Tools)-1 {
-		return jsontext.Value(req.Narrow(req.Repair != "", p.Model.MaxOutputTokens))
+		t.Schema = req.Narrow(req.Repair != "", p.Model.MaxOutputTokens)
 	}
-	return p.Schema(req.Tools[i])
+	return t
+}
+
+func (p *provider) encodeTool(t model.Tool) ([]byte, error) {
+	type function struct {
+		Name        string         `json:"name"`
+		Description string         `json:"description,omitzero"`
+		Parameters  jsontext.Value `json:"parameters"`
+	}
+	return json.Marshal(struct {
+		Type     string   `json:"type"`
+		Function function `json:"function"`
+	}{"function", function{t.Name, t.Description, p.Schema(t)}}, wire.Lenient)
 }
 
 // messages joins consecutive user messages, since many chat templates insist that roles alternate.

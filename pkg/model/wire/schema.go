@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -12,20 +13,36 @@ import (
 	"github.com/roundtable/roundtable/pkg/model"
 )
 
-type (
-	schema struct{ given, portable []byte }
-	object = map[string]any
-)
+type object = map[string]any
+
+// ToolCache keeps what was made of the latest tool of each name. It is safe for concurrent use.
+type ToolCache struct {
+	byName sync.Map
+}
+
+type cachedTool struct {
+	model.Tool
+	made []byte
+}
+
+// Of returns what build makes of a tool.
+func (c *ToolCache) Of(tool model.Tool, build func(model.Tool) ([]byte, error)) ([]byte, error) {
+	found, _ := c.byName.Load(tool.Name)
+	if known, ok := found.(*cachedTool); ok && known.Description == tool.Description && bytes.Equal(known.Schema, tool.Schema) {
+		return known.made, nil
+	}
+	made, err := build(tool)
+	if err == nil {
+		c.byName.Store(tool.Name, &cachedTool{tool, made})
+	}
+	return made, err
+}
 
 // Schema returns a tool's schema in a form that providers take; one that they refuse would fail every call that
 // offers the tool. The result may allow more than the original, which is still what arguments are checked against.
 func (s *Server) Schema(tool model.Tool) []byte {
-	if known, ok := s.schemas.Load(tool.Name); ok && bytes.Equal(known.(*schema).given, tool.Schema) {
-		return known.(*schema).portable
-	}
-	made := &schema{tool.Schema, portable(tool.Schema)}
-	s.schemas.Store(tool.Name, made)
-	return made.portable
+	schema, _ := s.schemas.Of(tool, func(t model.Tool) ([]byte, error) { return portable(t.Schema), nil })
+	return schema
 }
 
 // portable returns a schema that needs no change as it is, since models write members in the order of the schema.

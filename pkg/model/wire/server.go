@@ -14,7 +14,6 @@ import (
 	"net/url"
 	"os"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 	"unicode"
@@ -50,8 +49,7 @@ type Server struct {
 	post *http.Request
 	// address is the endpoint as errors name it. It ends in route.
 	address, route string
-	// schemas holds the latest *schema of each tool, by name.
-	schemas sync.Map
+	schemas        ToolCache
 }
 
 // NewServer returns the server at route under m's base_url, which may already end in the route or in its /v1. It reads
