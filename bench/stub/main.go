@@ -4,7 +4,6 @@ package main
 
 import (
 	"bytes"
-	"fmt"
 	"io"
 	"log"
 	"net/http"
@@ -12,6 +11,7 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	wl "github.com/roundtable/roundtable/bench/workload"
 )
@@ -26,34 +26,64 @@ var (
 	buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 )
 
-// serve reads a request in full, for any contender alike, and counts it under the step that answer names.
-func serve[T any](contentType string, answer func(*T) (step, reply string)) http.HandlerFunc {
+// answer appends a reply.
+type answer func(out []byte) []byte
+
+// message is checked as JSON like the rest of a request, and decoded only if it is the one that the reply depends on.
+type message struct {
+	Content jsontext.Value `json:"content"`
+}
+
+func (m message) text() string {
+	text, _ := jsontext.AppendUnquote(make([]byte, 0, len(m.Content)), m.Content) // what is no string is no text
+	return string(text)
+}
+
+func quote(out []byte, text string) []byte {
+	out, _ = jsontext.AppendQuote(out, text) // all of it is ASCII
+	return out
+}
+
+// serve reads a request in full, for any contender alike, and counts it under the step that decide names.
+func serve[T any](contentType string, decide func(*T) (step string, reply answer)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		var req T
-		step, reply := "bad", ""
-		body := buffers.Get().(*bytes.Buffer)
+		var reply answer
+		var out []byte
+		step, body := "bad", buffers.Get().(*bytes.Buffer)
+		defer buffers.Put(body)
 		body.Reset()
-		if _, err := body.ReadFrom(r.Body); err == nil && json.Unmarshal(body.Bytes(), &req) == nil {
-			step, reply = answer(&req)
+		if _, err := body.ReadFrom(r.Body); err == nil && json.Unmarshal(body.Bytes(), &req, jsontext.AllowDuplicateNames(true)) == nil {
+			step, reply = decide(&req)
 		}
-		buffers.Put(body)
+		if body.Reset(); reply != nil {
+			out = reply(body.AvailableBuffer())
+		}
 		mu.Lock()
 		counts[step]++
 		counts["bytes_in"] += int(r.ContentLength)
-		counts["bytes_out"] += len(reply)
+		counts["bytes_out"] += len(out)
 		delay := latency
 		mu.Unlock()
 		time.Sleep(delay)
 		w.Header().Set("Content-Type", contentType)
-		_, _ = io.WriteString(w, reply)
+		_, _ = w.Write(out)
 	}
 }
 
-func answerPeer(req *wl.Request) (step, reply string) {
-	if len(req.Messages) != 2 || len(req.Messages[1].Content) != inputSize[req.Model] {
-		return "bad", ""
+type peerRequest struct {
+	Model    string    `json:"model"`
+	Messages []message `json:"messages"`
+}
+
+func answerPeer(req *peerRequest) (step string, reply answer) {
+	if len(req.Messages) != 2 || len(req.Messages[1].text()) != inputSize[req.Model] {
+		return "bad", nil
 	}
-	return req.Model, fmt.Sprintf(`{"id":"c1","choices":[{"message":{"role":"assistant","content":"%s"},"finish_reason":"stop"}],%s}`, wl.Text(900), usage)
+	return req.Model, func(out []byte) []byte {
+		out = quote(append(out, `{"id":"c1","choices":[{"message":{"role":"assistant","content":`...), wl.Text(900))
+		return append(out, `},"finish_reason":"stop"}],`+usage+"}"...)
+	}
 }
 
 const usage = `"usage":{"prompt_tokens":750,"completion_tokens":225}`

@@ -12,7 +12,7 @@ import (
 const claims = 3
 
 type chatRequest struct {
-	Messages []wl.Message `json:"messages"`
+	Messages []message `json:"messages"`
 	Tools    []struct {
 		Function struct {
 			Name string `json:"name"`
@@ -22,11 +22,11 @@ type chatRequest struct {
 
 // answerRoundtable plays a model that does the job well, in replies of about 1 KB like the peers'. All that it
 // quotes, confirms and cites it takes from the prompt.
-func answerRoundtable(req *chatRequest) (step, reply string) {
+func answerRoundtable(req *chatRequest) (step string, reply answer) {
 	if len(req.Messages) < 2 || len(req.Tools) == 0 {
-		return "bad", ""
+		return "bad", nil
 	}
-	prompt := req.Messages[len(req.Messages)-1].Content
+	prompt := req.Messages[len(req.Messages)-1].text()
 	switch tool := req.Tools[len(req.Tools)-1].Function.Name; {
 	case tool == "submit_plan" && strings.HasSuffix(prompt, wl.Vague):
 		return "plan", stream("", tool, `{"intent":"clarification","question":"Which one?"}`)
@@ -57,7 +57,7 @@ func answerRoundtable(req *chatRequest) (step, reply string) {
 	case tool == "submit_report_review":
 		return "report_review", stream("", tool, `{"unsupported":[]}`)
 	}
-	return "bad", ""
+	return "bad", nil
 }
 
 // delivery quotes sentences of a tool result, from a place that its reference decides, so that the seats differ.
@@ -90,18 +90,16 @@ func between(text, opening, closing string) string {
 	return text
 }
 
-func escape(text string) string {
-	return strings.ReplaceAll(strings.ReplaceAll(text, `"`, `\"`), "\n", `\n`)
-}
-
 // stream is a reply as server-sent events: the content, the finish reason, and the usage.
-func stream(text, tool, arguments string) string {
-	calls, finish := "", "stop"
-	if tool != "" {
-		calls = `,"tool_calls":[{"index":0,"id":"call_1","type":"function","function":{"name":"` + tool + `","arguments":"` + escape(arguments) + `"}}]`
-		finish = "tool_calls"
+func stream(text, tool, arguments string) answer {
+	return func(out []byte) []byte {
+		finish := "stop"
+		out = quote(append(out, `data: {"id":"c1","choices":[{"delta":{"role":"assistant","content":`...), text)
+		if tool != "" {
+			out = quote(append(out, `,"tool_calls":[{"index":0,"id":"call_1","type":"function","function":{"name":`...), tool)
+			out, finish = append(quote(append(out, `,"arguments":`...), arguments), "}}]"...), "tool_calls"
+		}
+		out = quote(append(out, "}}]}\n\n"+`data: {"id":"c1","choices":[{"delta":{},"finish_reason":`...), finish)
+		return append(out, "}]}\n\n"+`data: {"id":"c1","choices":[],`+usage+"}\n\ndata: [DONE]\n\n"...)
 	}
-	return `data: {"id":"c1","choices":[{"delta":{"role":"assistant","content":"` + escape(text) + `"` + calls + "}}]}\n\n" +
-		`data: {"id":"c1","choices":[{"delta":{},"finish_reason":"` + finish + "\"}]}\n\n" +
-		`data: {"id":"c1","choices":[],` + usage + "}\n\ndata: [DONE]\n\n"
 }
