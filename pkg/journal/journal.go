@@ -35,6 +35,7 @@ type Journal struct {
 	// Drives reports whether a run's steps go on this journal's bus. If not, the process that drives it finds them.
 	Drives func(runID string) bool
 
+	started time.Time
 	// ctx lasts until Close. A commit is seen through on it even if its caller leaves, so its outcome is always known.
 	ctx     context.Context
 	cancel  context.CancelFunc
@@ -50,7 +51,7 @@ type Journal struct {
 
 // New starts a journal on the real clock that drives every run. Change either before the first use.
 func New(store *eventstore.Store, b *bus.Bus) (j *Journal, err error) {
-	j = &Journal{store: store, bus: b, Now: time.Now, Drives: func(string) bool { return true }, inUse: map[string]*Run{}}
+	j = &Journal{store: store, bus: b, started: time.Now(), Now: time.Now, Drives: func(string) bool { return true }, inUse: map[string]*Run{}}
 	if j.idle, err = simplelru.NewLRU[string, *Run](maxIdleRuns, nil); err != nil {
 		return nil, err
 	}
@@ -81,6 +82,9 @@ func (j *Journal) Close() {
 	j.cancel()
 	j.tasks.Wait()
 }
+
+// age is the real time since the journal started, which is never zero.
+func (j *Journal) age() time.Duration { return time.Since(j.started) + 1 }
 
 // Store returns the store under the journal.
 func (j *Journal) Store() *eventstore.Store { return j.store }
@@ -143,7 +147,7 @@ func (r *Run) Follow() (stop func(), err error) {
 func (j *Journal) checkRunsInUse() {
 	var quiet []*Run
 	var positions []eventstore.Position
-	asked := time.Now()
+	asked := j.age()
 	j.mu.Lock()
 	for _, r := range j.inUse {
 		if seq := r.State().Seq(); seq > 0 && !r.currentWithin(checkInterval/2) {
@@ -163,7 +167,7 @@ func (j *Journal) checkRunsInUse() {
 		if moved[i] {
 			r.behind(positions[i].Seq + 1)
 		} else {
-			r.confirmed.Store(&asked)
+			r.confirmed.Store(int64(asked))
 		}
 	}
 }

@@ -1,17 +1,12 @@
 package journal
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"runtime/debug"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/roundtable/roundtable/internal/warm"
-	"github.com/roundtable/roundtable/pkg/eventstore"
 	"github.com/roundtable/roundtable/pkg/run"
 )
 
@@ -23,33 +18,23 @@ type Run struct {
 	// users is guarded by the journal's lock.
 	users int
 	state atomic.Pointer[run.State]
-	// confirmed is when the state was last known to be the store's.
-	confirmed atomic.Pointer[time.Time]
+	// confirmed is the journal's age when the state was last known to be the store's, or zero.
+	confirmed atomic.Int64
 	// announced is the highest sequence number that the run has been said to have.
 	announced atomic.Int64
 
 	mu        sync.Mutex
 	queue     []*request
 	serving   bool
-	listeners map[*func(*run.State)]struct{}
+	listeners []*func(*run.State)
 
-	// publisher is used by the goroutine that serves the queue alone.
+	// The goroutine that serves the queue alone uses these. driven is true once the journal is known to drive the run.
 	publisher publisher
-}
-
-// request is a command to commit, or something else to do in the queue's order.
-type request struct {
-	ctx context.Context
-	// load catches up from the store first.
-	load    bool
-	command run.Command
-	// then runs last, on the state that the batch left.
-	then func(*run.State) error
-	done chan error
+	driven    bool
 }
 
 func newRun(j *Journal, id string) *Run {
-	r := &Run{journal: j, id: id, listeners: map[*func(*run.State)]struct{}{}}
+	r := &Run{journal: j, id: id}
 	r.state.Store(run.New(id))
 	return r
 }
@@ -61,8 +46,8 @@ func (r *Run) ID() string { return r.id }
 func (r *Run) State() *run.State { return r.state.Load() }
 
 func (r *Run) currentWithin(d time.Duration) bool {
-	confirmed := r.confirmed.Load()
-	return confirmed != nil && time.Since(*confirmed) < d && r.State().Seq() >= r.announced.Load()
+	confirmed := time.Duration(r.confirmed.Load())
+	return confirmed > 0 && r.journal.age()-confirmed < d && r.State().Seq() >= r.announced.Load()
 }
 
 // Load catches up with the store.
@@ -85,15 +70,27 @@ func (r *Run) Update(ctx context.Context, command run.Command) (*run.State, erro
 	return r.await(&request{ctx: ctx, command: command})
 }
 
+// Record is Update for a caller whose ctx ends only as the process stops. If nothing is queued it does the work itself,
+// so the commit is then given up with ctx, and what it would have published is left to the sweeper.
+func (r *Run) Record(ctx context.Context, command run.Command) (*run.State, error) {
+	req := &request{ctx: ctx, command: command}
+	if !r.hold() {
+		return r.await(req)
+	}
+	defer r.release()
+	r.commit(ctx, []*request{req})
+	return r.answer(req)
+}
+
 // OnChange calls heard, which must not block or use the Run, with each new state, until stop is called.
 func (r *Run) OnChange(heard func(*run.State)) (stop func()) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.listeners[&heard] = struct{}{}
+	r.listeners = append(r.listeners, &heard)
 	return func() {
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		delete(r.listeners, &heard)
+		r.listeners = slices.DeleteFunc(r.listeners, func(l *func(*run.State)) bool { return l == &heard })
 	}
 }
 
@@ -125,14 +122,14 @@ func exists(s *run.State) (*run.State, error) {
 	return s, nil
 }
 
-func (r *Run) setState(s *run.State, confirmed time.Time) {
-	r.confirmed.Store(&confirmed)
+func (r *Run) setState(s *run.State, confirmed time.Duration) {
+	r.confirmed.Store(int64(confirmed))
 	if r.state.Swap(s) == s {
 		return
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for heard := range r.listeners {
+	for _, heard := range r.listeners {
 		(*heard)(s)
 	}
 }
@@ -143,94 +140,4 @@ func (r *Run) behind(seq int64) {
 		r.announced.Store(seq)
 		r.enqueue(&request{ctx: r.journal.ctx, load: true})
 	}
-}
-
-func (r *Run) await(req *request) (*run.State, error) {
-	r.enqueue(req)
-	select {
-	case err := <-req.done:
-		if err != nil {
-			return nil, err
-		}
-		return exists(r.State())
-	case <-req.ctx.Done():
-		return nil, context.Cause(req.ctx)
-	}
-}
-
-func (r *Run) enqueue(req *request) {
-	req.done = make(chan error, 1)
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.queue = append(r.queue, req); !r.serving {
-		r.serving = true
-		warm.Go(r.serve)
-	}
-}
-
-func (r *Run) serve() {
-	for {
-		r.mu.Lock()
-		batch := r.queue
-		r.queue, r.serving = nil, len(batch) > 0
-		r.mu.Unlock()
-		if len(batch) == 0 {
-			return
-		}
-		refusals, err := r.commit(batch)
-		for i, req := range batch {
-			if err == nil && req.then != nil && refusals[i] == nil {
-				refusals[i] = req.then(r.State())
-			}
-			req.done <- cmp.Or(err, refusals[i])
-		}
-	}
-}
-
-// commit decides a batch of requests one after the other and writes all their events at once. On a conflict with
-// another process it catches up and decides again, with the same results in hand.
-func (r *Run) commit(batch []*request) (refusals []error, err error) {
-	refusals = make([]error, len(batch))
-	load := r.State().Seq() == 0
-	for _, req := range batch {
-		load = load || req.load
-	}
-	for ; ; load = true {
-		if load {
-			if err := r.catchUp(); err != nil {
-				return refusals, err
-			}
-		}
-		before := r.State()
-		after := before
-		for i, req := range batch {
-			if refusals[i] = context.Cause(req.ctx); refusals[i] == nil && req.command != nil {
-				var next *run.State
-				if next, refusals[i] = decide(after, r.journal.Now(), req.command); refusals[i] == nil {
-					after = next
-				}
-			}
-		}
-		if after.Seq() == before.Seq() {
-			return refusals, nil
-		}
-		if err := r.append(r.journal.ctx, before, after, eventstore.Commit{}); !errors.Is(err, eventstore.ErrConflict) {
-			for i, req := range batch {
-				if req.command != nil {
-					refusals[i] = cmp.Or(err, refusals[i])
-				}
-			}
-			return refusals, nil
-		}
-	}
-}
-
-// decide turns a fault in the rules into an error, so that it costs one run and not the process.
-func decide(s *run.State, now time.Time, command run.Command) (next *run.State, err error) {
-	defer func() {
-		if fault := recover(); fault != nil {
-			err = fmt.Errorf("panic: %v\n%s", fault, debug.Stack())
-		}
-	}()
-	return s.Decide(now, command)
 }

@@ -8,7 +8,6 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/roundtable/roundtable/internal/warm"
 	"github.com/roundtable/roundtable/pkg/eventstore"
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
 	"github.com/roundtable/roundtable/pkg/projection"
@@ -30,10 +29,10 @@ func position(runID string, seq int64) eventstore.Position {
 }
 
 // catchUp replays what the store has beyond the state. It fails with ErrNoRun if that leaves no run.
-func (r *Run) catchUp() error {
-	ctx, cancel := context.WithTimeout(r.journal.ctx, readTimeout)
+func (r *Run) catchUp(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
-	s, asked := r.State(), time.Now()
+	s, asked := r.State(), r.journal.age()
 	records, err := r.journal.store.Read(ctx, position(r.id, s.Seq()))
 	if err != nil {
 		return err
@@ -76,13 +75,13 @@ func (r *Run) append(ctx context.Context, before, after *run.State, commit event
 		commit.Rows = append(commit.Rows, unsent.Put())
 	}
 	steps := after.Due(before.Seq())
-	if len(steps) > 0 && !r.journal.Drives(r.id) {
+	if r.driven = r.driven || len(steps) > 0 && r.journal.Drives(r.id); !r.driven {
 		steps = nil
 	}
 	if err := r.journal.store.Commit(ctx, commit); err != nil {
 		return err
 	}
-	r.setState(after, time.Now())
+	r.setState(after, r.journal.age())
 	telemetry.CountEvents(ctx, after.Spec.Tenant, events)
 	b := r.journal.bus
 	for _, step := range steps {
@@ -123,10 +122,8 @@ func (r *Run) Create(ctx context.Context, command run.Command, with eventstore.C
 		return nil, err
 	}
 	// The first step may come back to this process before the publisher is done, so hold the queue.
-	r.mu.Lock()
-	r.serving = true
-	r.mu.Unlock()
-	defer warm.Go(r.serve)
+	r.hold()
+	defer r.release()
 	return after, r.append(ctx, before, after, with)
 }
 

@@ -135,7 +135,7 @@ func (j *Job) update(command run.Command) error {
 		ctx, cancel = context.WithTimeout(context.Background(), lastCommitGrace)
 		defer cancel()
 	}
-	return j.persist(ctx, func() (*run.State, error) { return j.run.Update(ctx, command) })
+	return j.persist(ctx, func() (*run.State, error) { return j.run.Record(ctx, command) })
 }
 
 // Await waits until the run, whoever changes it, passes a test.
