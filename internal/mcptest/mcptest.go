@@ -27,6 +27,13 @@ func Everything(t testing.TB) []string {
 	return append(command(t, "server-everything"), "stdio")
 }
 
+// Client returns a command that takes a tool, its arguments as JSON and a server's command, and makes that call with
+// the official TypeScript client. client.mjs says what it prints.
+func Client(t testing.TB) []string {
+	t.Helper()
+	return []string{command(t, "server-filesystem")[0], filepath.Join(folder(), "client.mjs")}
+}
+
 // NPMProject returns a folder under which npx finds the reference servers installed. With HOME set to the folder, npx
 // fetches nothing.
 func NPMProject(t testing.TB) string {
