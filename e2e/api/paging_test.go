@@ -69,6 +69,7 @@ func TestEveryListIsPaged(t *testing.T) {
 			&pb.ListEventsRequest{RunId: long.Id, AfterSeq: 2}:                                                  int(long.Seq) - 2,
 			&pb.GetLedgerRequest{RunId: long.Id}:                                                                11,
 			&pb.ListMessagesRequest{ConversationId: long.ConversationId}:                                        22,
+			&pb.ListRunDocumentsRequest{RunId: long.Id}:                                                         1,
 			&pb.ListConversationsRequest{}:                                                                      4,
 			&pb.ListApprovalsRequest{}:                                                                          3,
 			&pb.ListTokensRequest{}:                                                                             3,

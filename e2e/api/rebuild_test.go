@@ -34,7 +34,7 @@ func everything(t *testing.T, c caller) (answers []proto.Message) {
 	for _, item := range list(&pb.ListConversationsRequest{}) {
 		list(&pb.ListMessagesRequest{ConversationId: item.(*pb.Conversation).Id})
 	}
-	ask(&pb.ListApprovalsRequest{}, &pb.ListApprovalsRequest{All: true}, &pb.ListTokensRequest{}, &pb.ListTeamsRequest{})
+	ask(&pb.ListApprovalsRequest{}, &pb.ListApprovalsRequest{All: true}, &pb.ListTokensRequest{}, &pb.ListTeamsRequest{}, fortnight)
 	return answers
 }
 
@@ -67,15 +67,15 @@ func TestRebuildGivesTheSameAnswers(t *testing.T) {
 
 		for name, damage := range map[string][]string{
 			"intact":  nil,
-			"emptied": {`DELETE FROM runs`, `DELETE FROM tasks`, `DELETE FROM facts`, `DELETE FROM messages`, `DELETE FROM approvals`, `DELETE FROM tokens`},
+			"emptied": {`DELETE FROM runs`, `DELETE FROM tasks`, `DELETE FROM stats`, `DELETE FROM messages`, `DELETE FROM approvals`, `DELETE FROM tokens`},
 			"altered": {
-				`UPDATE runs SET status = 1, tenant = 'acme', turn = turn + 1`, `UPDATE tasks SET seat = 'nobody', position = position + 7`,
-				`UPDATE facts SET number = number + 100`, `UPDATE messages SET seq = seq + 1000`, `UPDATE approvals SET status = 1`, `UPDATE tokens SET tenant = 'acme'`,
+				`UPDATE runs SET status = 1, tenant = 'acme', turn = turn + 1`, `UPDATE tasks SET tasks = (SELECT summary FROM runs WHERE id = run_id)`,
+				`UPDATE stats SET times = 7, day = day - 1`, `UPDATE messages SET seq = seq + 1000`, `UPDATE approvals SET pending = 1`, `UPDATE tokens SET tenant = 'acme'`,
 			},
 			"added to": {
-				`INSERT INTO runs SELECT id || 'x', tenant, conversation_id, turn + 50, status, wake_at, summary FROM runs`,
+				`INSERT INTO runs SELECT id || 'x', tenant, conversation_id, turn + 50, team, submitter, created, status, quality, wake_at, rejections, summary FROM runs`,
 				`INSERT INTO messages SELECT conversation_id, turn + 50, seq, message FROM messages`,
-				`INSERT INTO approvals SELECT run_id || 'x', position || 'x', tenant, status, approval FROM approvals`,
+				`INSERT INTO approvals SELECT run_id || 'x', position || 'x', tenant, pending, approval FROM approvals`,
 				`INSERT INTO tokens SELECT id || 'x', tenant, hash || 'x', token FROM tokens`,
 			},
 		} {

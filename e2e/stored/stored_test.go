@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"google.golang.org/protobuf/encoding/protojson"
@@ -56,6 +57,8 @@ func answers(t *testing.T, s *testbed.Server) (all []proto.Message) {
 	runs := testbed.Must(s.ListRuns(ctx, &pb.ListRunsRequest{}))(t)
 	all = append(all, runs, testbed.Must(s.ListConversations(ctx, &pb.ListConversationsRequest{}))(t),
 		testbed.Must(s.ListApprovals(ctx, &pb.ListApprovalsRequest{All: true}))(t), testbed.Must(s.ListTokens(ctx, &pb.ListTokensRequest{}))(t))
+	day := runs.Runs[0].CreatedAt.AsTime().Format(time.DateOnly)
+	all = append(all, testbed.Must(s.GetStats(ctx, &pb.GetStatsRequest{LastDay: day}))(t))
 	for _, run := range runs.Runs {
 		all = append(all,
 			testbed.Must(s.GetRun(ctx, &pb.GetRunRequest{RunId: run.Id}))(t),

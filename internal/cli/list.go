@@ -2,9 +2,11 @@ package cli
 
 import (
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/timestamppb"
 )
 
 const (
@@ -15,6 +17,24 @@ const (
 
 func addLimit(cmd *cobra.Command, limit *uint) {
 	cmd.Flags().UintVar(limit, "limit", defaultLimit, "list at most `N`; 0 lists all")
+}
+
+const momentForms = `2026-03-01 or "2026-03-01 14:30" in local time, RFC 3339, or an age such as 36h`
+
+// moment reads the value of a flag that takes a time. It is nil if the flag is not set.
+func moment(flag, text string) (*timestamppb.Timestamp, error) {
+	if text == "" {
+		return nil, nil
+	}
+	if age, err := time.ParseDuration(text); err == nil && age >= 0 {
+		return timestamppb.New(time.Now().Add(-age)), nil
+	}
+	for _, layout := range []string{time.DateOnly, "2006-01-02 15:04", time.DateTime, time.RFC3339} {
+		if at, err := time.ParseInLocation(layout, text, time.Local); err == nil {
+			return timestamppb.New(at), nil
+		}
+	}
+	return nil, usagef("--%s %q is not a time; write %s", flag, text, momentForms)
 }
 
 func pageFor(limit uint) int32 {

@@ -24,16 +24,23 @@ func (a *app) runsCommand() *cobra.Command {
 }
 
 func (a *app) runsList() *cobra.Command {
-	var status string
+	var status, quality, after, before string
 	var limit uint
-	req, statuses := &pb.ListRunsRequest{}, wordsOf[pb.RunStatus](pb.RunStatus_name)
+	req := &pb.ListRunsRequest{}
+	statuses, qualities := wordsOf[pb.RunStatus](pb.RunStatus_name), wordsOf[pb.Quality](pb.Quality_name)
 	cmd := &cobra.Command{
 		Use: "list", Short: "List runs, newest first", Args: takes(0, 0),
-		PreRunE: func(*cobra.Command, []string) error {
+		PreRunE: func(*cobra.Command, []string) (err error) {
 			if req.Status = run.Named[pb.RunStatus](pb.RunStatus_value, "RUN_STATUS_", status); req.Status == 0 && status != "" {
 				return usagef("there is no status %q; choose one of %s", status, strings.Join(statuses, ", "))
 			}
-			return nil
+			if req.Quality = run.Named[pb.Quality](pb.Quality_value, "QUALITY_", quality); req.Quality == 0 && quality != "" {
+				return usagef("there is no quality %q; choose one of %s", quality, strings.Join(qualities, ", "))
+			}
+			if req.CreatedAfter, err = moment("after", after); err == nil {
+				req.CreatedBefore, err = moment("before", before)
+			}
+			return err
 		},
 		RunE: a.calling(func(ctx context.Context, s *session, _ []string) error {
 			runs, err := s.runs(ctx, req, limit)
@@ -51,8 +58,14 @@ func (a *app) runsList() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&status, "status", "", "only runs with this `STATUS`: "+strings.Join(statuses, ", "))
 	cmd.Flags().StringVar(&req.ConversationId, "conversation", "", "only runs of the conversation with this `ID`")
+	cmd.Flags().StringVar(&quality, "quality", "", "only runs whose report has this `QUALITY`: "+strings.Join(qualities, ", "))
+	cmd.Flags().StringVar(&req.Team, "team", "", "only runs of the team with this `NAME`")
+	cmd.Flags().StringVar(&req.SubmittedBy, "submitted-by", "", "only runs submitted with a token of this `NAME`")
+	cmd.Flags().StringVar(&after, "after", "", "only runs started at or after this `TIME`: "+momentForms)
+	cmd.Flags().StringVar(&before, "before", "", "only runs started before this `TIME`")
 	addLimit(cmd, &limit)
 	completeWith(cmd, "status", statuses...)
+	completeWith(cmd, "quality", qualities...)
 	return cmd
 }
 

@@ -99,9 +99,10 @@ func merge(batch []*pending) (statements []Statement, changes []change) {
 	first := 0 // of the changes to the current table
 	for i, r := range rows {
 		if i+1 < len(rows) && rows[i+1].table == r.table && r.table.compareKeys(r.values, rows[i+1].values) == 0 {
-			continue // the later write wins
+			rows[i+1] = rows[i+1].after(r)
+			continue
 		}
-		if i > 0 && first < len(changes) && changes[first].table != r.table {
+		if first < len(changes) && changes[first].table != r.table {
 			first = len(changes)
 		}
 		at := slices.IndexFunc(changes[first:], func(c change) bool { return c.remove == r.remove })

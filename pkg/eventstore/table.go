@@ -3,6 +3,7 @@ package eventstore
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -13,20 +14,41 @@ type Table struct {
 	keys    int
 	// onConflict ends the INSERT.
 	onConflict string
-	// rank puts the store's own tables first in a transaction: records, then blobs, then the links to them.
+	// rank orders a transaction: records, then blobs, then the links to them, and sums last.
 	rank int
+	// sums is true if a row adds to the one that is there.
+	sums bool
 }
 
 // NewTable describes a table by its name, its primary key and its other columns, the last two separated by spaces.
 func NewTable(name, key, others string) *Table {
 	keys := strings.Fields(key)
-	t := &Table{name: name, columns: append(keys, strings.Fields(others)...), keys: len(keys), onConflict: "ON CONFLICT DO NOTHING"}
+	t := &Table{name: name, columns: append(keys, strings.Fields(others)...), keys: len(keys)}
+	return t.Changing(others)
+}
+
+// Changing names the only columns in which a row can differ from the one that it replaces. That spares SQLite the
+// indexes of the others.
+func (t *Table) Changing(columns string) *Table {
+	return t.setting(columns, func(c string) string { return "excluded." + c })
+}
+
+// NewSums describes a table like NewTable, but one whose rows add their int64s to those of the row with the same key.
+// Such a row must go with an append, which keeps it from being added twice. Many commits want the same few rows, so
+// they are written last, and locked for the shortest time.
+func NewSums(name, key, sums string) *Table {
+	t := NewTable(name, key, sums)
+	t.rank, t.sums = 1, true
+	return t.setting(sums, func(c string) string { return name + "." + c + " + excluded." + c })
+}
+
+func (t *Table) setting(columns string, value func(column string) string) *Table {
 	var sets []string
-	for _, c := range t.columns[t.keys:] {
-		sets = append(sets, c+" = excluded."+c)
+	for c := range strings.FieldsSeq(columns) {
+		sets = append(sets, c+" = "+value(c))
 	}
-	if len(sets) > 0 {
-		t.onConflict = fmt.Sprintf("ON CONFLICT (%s) DO UPDATE SET %s", strings.Join(keys, ", "), strings.Join(sets, ", "))
+	if t.onConflict = "ON CONFLICT DO NOTHING"; len(sets) > 0 {
+		t.onConflict = fmt.Sprintf("ON CONFLICT (%s) DO UPDATE SET %s", strings.Join(t.columns[:t.keys], ", "), strings.Join(sets, ", "))
 	}
 	return t
 }
@@ -47,7 +69,7 @@ type Row struct {
 	values []any
 }
 
-// Put inserts or replaces a row, given a value for every column.
+// Put inserts a row, or replaces or adds to one, given a value for every column.
 func (t *Table) Put(values ...any) Row {
 	for i, v := range values {
 		if b, ok := v.([]byte); ok && b == nil {
@@ -57,9 +79,21 @@ func (t *Table) Put(values ...any) Row {
 	return Row{table: t, values: values}
 }
 
-// Delete removes the row with that key, if there is one.
+// Delete removes the row with that key, if there is one. It is not for sums.
 func (t *Table) Delete(key ...any) Row {
 	return Row{table: t, remove: true, values: key}
+}
+
+// after returns the one row that does what an earlier one with the same key and then r would do. It changes neither,
+// since a batch may be merged again.
+func (r Row) after(earlier Row) Row {
+	if r.table.sums {
+		r.values = slices.Clone(r.values)
+		for i := r.table.keys; i < len(r.values); i++ {
+			r.values[i] = r.values[i].(int64) + earlier.values[i].(int64)
+		}
+	}
+	return r
 }
 
 func (t *Table) compareKeys(a, b []any) (order int) {

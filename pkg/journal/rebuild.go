@@ -34,6 +34,7 @@ func (j *Journal) Rebuild(ctx context.Context, restored bool) (int64, error) {
 		j.store.Commit(ctx, eventstore.Commit{Statements: projection.ClearOrphans(streamPrefix, Tokens.prefix)}),
 		j.eachStream(ctx, streamPrefix, func(id string) error { return j.rebuildRun(ctx, id, restored) }),
 		j.eachStream(ctx, Tokens.prefix, func(id string) error { return j.rebuildToken(ctx, id) }),
+		j.Projections().Recount(ctx),
 	)
 	if err != nil {
 		return 0, err

@@ -49,7 +49,8 @@ func (r Reader) Overdue(ctx context.Context, now time.Time) ([]string, error) {
 // Open counts a tenant's running and waiting runs.
 func (r Reader) Open(ctx context.Context, tenant string) (running, waiting int, err error) {
 	err = r.Store.Query(ctx, func(row eventstore.Scanner) error { return row.Scan(&running, &waiting) },
-		`SELECT (SELECT count(*) FROM runs WHERE status = $2 AND tenant = $1), (SELECT count(*) FROM runs WHERE status IN ($3, $4) AND tenant = $1)`,
+		`SELECT (SELECT count(*) FROM runs WHERE status = $2 AND quality = 0 AND tenant = $1),
+		(SELECT count(*) FROM runs WHERE status IN ($3, $4) AND quality = 0 AND tenant = $1)`,
 		tenant, int64(pb.RunStatus_RUN_STATUS_RUNNING), int64(pb.RunStatus_RUN_STATUS_WAITING_INPUT), int64(pb.RunStatus_RUN_STATUS_WAITING_APPROVAL))
 	return running, waiting, err
 }

@@ -1,11 +1,13 @@
-// Package projection turns events into the rows that lists, the ledger and the sweeper read, and reads them back.
+// Package projection turns events into the rows that lists, statistics and the sweeper read, and reads them back.
 // Rows are written in the commit that holds their events, and can all be rebuilt from those.
 package projection
 
 import (
+	"cmp"
 	"embed"
 	"fmt"
 	"slices"
+	"time"
 
 	"google.golang.org/protobuf/proto"
 
@@ -22,45 +24,36 @@ var migrations embed.FS
 var Schema = eventstore.Schema{Name: "projection", Migrations: migrations}
 
 var (
-	runs      = eventstore.NewTable("runs", "id", "tenant conversation_id turn status wake_at summary")
-	tasks     = eventstore.NewTable("tasks", "run_id position", "key seat status attempts")
-	facts     = eventstore.NewTable("facts", "run_id number", "facts")
+	runs = eventstore.NewTable("runs", "id", "tenant conversation_id turn team submitter created status quality wake_at rejections summary").
+		Changing("status quality wake_at rejections summary")
+	tasks     = eventstore.NewTable("tasks", "run_id", "tasks")
 	messages  = eventstore.NewTable("messages", "conversation_id turn seq", "message")
-	approvals = eventstore.NewTable("approvals", "run_id position", "tenant status approval")
+	approvals = eventstore.NewTable("approvals", "run_id position", "tenant pending approval")
 	tokens    = eventstore.NewTable("tokens", "id", "tenant hash token")
 )
 
-const (
-	// summaryRunes is how much of a request the list of runs shows.
-	summaryRunes = 200
-	// maxGroup is how many of a task's facts share a row, which bears the number of the last.
-	maxGroup = 50
-)
+// summaryRunes is how much of a request the list of runs shows.
+const summaryRunes = 200
 
 // Rows returns the rows that differ between a state and a later one. From a run with no events, that is all of them.
+// Writing them twice does no harm.
 func Rows(before, after *run.State) (rows []eventstore.Row) {
 	id, spec := after.ID, after.Spec
 	if before.Seq() == 0 || before.Status() != after.Status() || !before.Deadline().Equal(after.Deadline()) || before.Ended() {
-		rows = append(rows, runs.Put(id, spec.Tenant, spec.ConversationId, int64(spec.Turn), int64(after.Status()), wakeAt(after), encode(summary(after))))
+		short := summary(after)
+		rows = append(rows, runs.Put(id, spec.Tenant, spec.ConversationId, int64(spec.Turn), spec.Team, spec.SubmittedBy, nanos(short.CreatedAt.AsTime()),
+			int64(short.Status), int64(short.Report.GetQuality()), wakeAt(after), rejections(after), encode(short)))
 	}
-	for i, t := range after.Tasks {
-		if i >= len(before.Tasks) || taskChanged(before.Tasks[i], t) {
-			rows = append(rows, tasks.Put(id, int64(i+1), t.Key(), t.Seat, int64(t.Status()), int64(t.Attempts)))
-		}
-	}
-	for from, to := 0, 1; to <= len(after.Facts); to++ {
-		if to < len(after.Facts) && after.Facts[to].Task == after.Facts[from].Task && to-from < maxGroup {
-			continue
-		}
-		if group := after.Facts[from:to]; to > len(before.Facts) || !slices.Equal(before.Facts[from:to], group) {
-			rows = append(rows, facts.Put(id, int64(run.Number(after.Facts[to-1].Id)), encode(&pb.FactGroup{Facts: group})))
-		}
-		from = to
+	if !slices.EqualFunc(before.Tasks, after.Tasks, sameTask) {
+		rows = append(rows, tasks.Put(id, encode(taskTable(after))))
 	}
 	for i, a := range after.Approvals {
 		if i >= len(before.Approvals) || before.Approvals[i] != a {
-			position := fmt.Sprintf("%016x %s %06d", a.RequestedAt.AsTime().UnixMicro(), id, i)
-			rows = append(rows, approvals.Put(id, position, spec.Tenant, int64(a.Status), encode(a)))
+			position, pending := fmt.Sprintf("%016x %s %06d", a.RequestedAt.AsTime().UnixMicro(), id, i), int64(0)
+			if a.Status == pb.ApprovalStatus_APPROVAL_STATUS_PENDING {
+				pending = 1
+			}
+			rows = append(rows, approvals.Put(id, position, spec.Tenant, pending, encode(a)))
 		}
 	}
 	for _, e := range after.Log[before.Seq():] {
@@ -71,9 +64,21 @@ func Rows(before, after *run.State) (rows []eventstore.Row) {
 	return rows
 }
 
-func taskChanged(a, b *run.Task) bool {
-	return a != b && (a.Status() != b.Status() || a.Seat != b.Seat || a.Attempts != b.Attempts)
+func sameTask(a, b *run.Task) bool {
+	return a == b || a.Status() == b.Status() && a.Seat == b.Seat && a.Attempts == b.Attempts
 }
+
+// taskTable is the part of a run's summary that changes often, and so has a row that no index holds.
+func taskTable(s *run.State) *pb.Run {
+	table := &pb.Run{Tasks: make([]*pb.Task, len(s.Tasks))}
+	for i, t := range s.Tasks {
+		table.Tasks[i] = &pb.Task{Key: t.Key(), Seat: t.Seat, Status: t.Status(), Attempts: int32(t.Attempts)}
+	}
+	return table
+}
+
+// nanos counts from 1970, and stops at the ends of an int64.
+func nanos(t time.Time) int64 { return int64(t.Sub(time.Unix(0, 0))) }
 
 func wakeAt(s *run.State) int64 {
 	if deadline := s.Deadline(); !deadline.IsZero() {
@@ -84,27 +89,25 @@ func wakeAt(s *run.State) int64 {
 
 // summary holds only what cannot change without a new row being written, so that a rebuild gives the same.
 func summary(s *run.State) *pb.Run {
-	view := s.View()
 	short := &pb.Run{
-		Id: view.Id, ConversationId: view.ConversationId, Status: view.Status, Request: conversation.Clip(view.Request, summaryRunes),
-		Team: view.Team, SubmittedBy: view.SubmittedBy, CreatedAt: view.CreatedAt, RetryOf: view.RetryOf,
+		Id: s.ID, ConversationId: s.Spec.ConversationId, Status: s.Status(), Request: conversation.Clip(s.Spec.Request, summaryRunes),
+		Team: s.Spec.Team, SubmittedBy: s.Spec.SubmittedBy, CreatedAt: s.Log[0].Time, RetryOf: s.Spec.RetryOf,
 	}
 	if s.Ended() {
-		short.EndedAt, short.Usage, short.Error, short.Intent = view.EndedAt, view.Usage, view.Error, view.Intent
+		short.EndedAt, short.Usage, short.Error, short.Intent = s.End.Time, cmp.Or(s.Spent.Usage, &pb.Usage{}), s.Error(), s.Plan.GetIntent()
 	}
-	if view.Report != nil {
-		short.Report = &pb.Report{Quality: view.Report.Quality}
+	if report := s.Report(); report != nil {
+		short.Report = &pb.Report{Quality: report.Quality}
 	}
 	return short
 }
 
-// Clear removes all of a run's rows.
+// Clear removes all of a run's own rows. It leaves the statistics to Counts.
 func Clear(s *run.State) []eventstore.Statement {
 	id := []any{s.ID}
 	return []eventstore.Statement{
 		{SQL: `DELETE FROM runs WHERE id = $1`, Args: id},
 		{SQL: `DELETE FROM tasks WHERE run_id = $1`, Args: id},
-		{SQL: `DELETE FROM facts WHERE run_id = $1`, Args: id},
 		{SQL: `DELETE FROM approvals WHERE run_id = $1`, Args: id},
 		{SQL: `DELETE FROM messages WHERE conversation_id = $1 AND turn = $2`, Args: []any{s.Spec.ConversationId, int64(s.Spec.Turn)}},
 	}
@@ -133,8 +136,7 @@ func decode(packed []byte, m proto.Message) (int, error) {
 // ClearOrphans removes the rows that have no stream behind them, given how the streams of runs and tokens are named.
 func ClearOrphans(runPrefix, tokenPrefix string) (statements []eventstore.Statement) {
 	for _, of := range []struct{ table, id, prefix string }{
-		{"runs", "id", runPrefix}, {"tasks", "run_id", runPrefix}, {"facts", "run_id", runPrefix},
-		{"approvals", "run_id", runPrefix}, {"tokens", "id", tokenPrefix},
+		{"runs", "id", runPrefix}, {"tasks", "run_id", runPrefix}, {"approvals", "run_id", runPrefix}, {"tokens", "id", tokenPrefix},
 	} {
 		statements = append(statements, eventstore.Statement{
 			SQL: fmt.Sprintf(`DELETE FROM %s WHERE NOT EXISTS (SELECT 1 FROM records

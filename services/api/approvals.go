@@ -8,12 +8,22 @@ import (
 	"connectrpc.com/connect/v2"
 
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
+	"github.com/roundtable/roundtable/pkg/projection"
 	"github.com/roundtable/roundtable/pkg/run"
 	"github.com/roundtable/roundtable/pkg/tools"
 	"github.com/roundtable/roundtable/pkg/worker"
 )
 
 func (s *service) ListApprovals(ctx context.Context, req *pb.ListApprovalsRequest) (*pb.ListApprovalsResponse, error) {
+	which := projection.Pending
+	switch {
+	case req.All && req.Decided:
+		return nil, invalid("give all or decided, not both")
+	case req.All:
+		which = projection.All
+	case req.Decided:
+		which = projection.Decided
+	}
 	page, err := pageOf(req)
 	if err == nil && req.RunId != "" {
 		_, err = s.load(ctx, req.RunId)
@@ -21,7 +31,7 @@ func (s *service) ListApprovals(ctx context.Context, req *pb.ListApprovalsReques
 	if err != nil {
 		return nil, err
 	}
-	approvals, next, err := s.Journal.Projections().Approvals(ctx, caller(ctx).Tenant, req.RunId, req.All, page)
+	approvals, next, err := s.Journal.Projections().Approvals(ctx, caller(ctx).Tenant, req.RunId, which, page)
 	return &pb.ListApprovalsResponse{Approvals: approvals, NextPageToken: pageToken(req, next)}, err
 }
 

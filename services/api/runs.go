@@ -3,13 +3,13 @@ package api
 import (
 	"context"
 	"errors"
-	"strconv"
+	"strings"
+	"unicode"
 
-	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/timestamppb"
 
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
 	"github.com/roundtable/roundtable/pkg/journal"
-	"github.com/roundtable/roundtable/pkg/projection"
 	"github.com/roundtable/roundtable/pkg/run"
 )
 
@@ -69,9 +69,25 @@ func (s *service) GetRun(ctx context.Context, req *pb.GetRunRequest) (*pb.GetRun
 	return &pb.GetRunResponse{Run: state.View()}, nil
 }
 
+// checkFilters refuses what no run could match by its form alone.
+func checkFilters(req *pb.ListRunsRequest) error {
+	badTime := func(at *timestamppb.Timestamp) bool { return at != nil && !at.IsValid() }
+	switch {
+	case pb.RunStatus_name[int32(req.Status)] == "":
+		return invalid("there is no status %d", req.Status)
+	case pb.Quality_name[int32(req.Quality)] == "":
+		return invalid("there is no quality %d", req.Quality)
+	case strings.ContainsFunc(req.Team+req.SubmittedBy, unicode.IsControl) || max(len(req.Team), len(req.SubmittedBy)) > maxNameBytes:
+		return invalid("team and submitted_by are names: one line of at most %d bytes", maxNameBytes)
+	case badTime(req.CreatedAfter) || badTime(req.CreatedBefore):
+		return invalid("created_after and created_before must lie in the years 1 to 9999")
+	}
+	return nil
+}
+
 func (s *service) ListRuns(ctx context.Context, req *pb.ListRunsRequest) (*pb.ListRunsResponse, error) {
-	if _, known := pb.RunStatus_name[int32(req.Status)]; !known {
-		return nil, invalid("there is no status %d", req.Status)
+	if err := checkFilters(req); err != nil {
+		return nil, err
 	}
 	page, err := pageOf(req)
 	if err == nil && req.ConversationId != "" {
@@ -80,58 +96,45 @@ func (s *service) ListRuns(ctx context.Context, req *pb.ListRunsRequest) (*pb.Li
 	if err != nil {
 		return nil, err
 	}
-	runs, next, err := s.Journal.Projections().Runs(ctx, caller(ctx).Tenant, req.Status, req.ConversationId, page)
+	runs, next, err := s.Journal.Projections().Runs(ctx, caller(ctx).Tenant, req, page)
 	return &pb.ListRunsResponse{Runs: runs, NextPageToken: pageToken(req, next)}, err
 }
 
 func (s *service) ListEvents(ctx context.Context, req *pb.ListEventsRequest) (*pb.ListEventsResponse, error) {
-	page, err := pageOf(req)
-	if err != nil {
-		return nil, err
-	}
-	after := req.AfterSeq
-	if page.After != "" {
-		if after, err = strconv.ParseInt(page.After, 10, 64); err != nil {
-			return nil, projection.ErrCursor
-		}
-	}
-	if after < 0 {
+	if req.AfterSeq < 0 {
 		return nil, invalid("after_seq is negative")
 	}
 	state, err := s.load(ctx, req.RunId)
 	if err != nil {
 		return nil, err
 	}
-	res, size := &pb.ListEventsResponse{}, 0
-	for _, e := range state.Log[min(after, state.Seq()):] {
-		if len(res.Events) == page.Size || size >= projection.MaxPageBytes {
-			res.NextPageToken = pageToken(req, strconv.FormatInt(e.Seq-1, 10))
-			break
-		}
-		res.Events, size = append(res.Events, e), size+proto.Size(e)
+	events, next, err := pageFrom(req, state.Log, req.AfterSeq)
+	return &pb.ListEventsResponse{Events: events, NextPageToken: next}, err
+}
+
+func (s *service) ListRunDocuments(ctx context.Context, req *pb.ListRunDocumentsRequest) (*pb.ListRunDocumentsResponse, error) {
+	state, err := s.load(ctx, req.RunId)
+	if err != nil {
+		return nil, err
 	}
-	return res, nil
+	set, err := s.Shelf.Library.Set(ctx, state.Spec.Tenant, state.Spec.DocumentsDigest)
+	if err != nil {
+		return nil, err
+	}
+	documents, next, err := pageFrom(req, set.Documents(), 0)
+	return &pb.ListRunDocumentsResponse{Documents: documents, NextPageToken: next}, err
 }
 
 func (s *service) GetLedger(ctx context.Context, req *pb.GetLedgerRequest) (*pb.GetLedgerResponse, error) {
-	page, err := pageOf(req)
+	state, err := s.load(ctx, req.RunId)
 	if err != nil {
 		return nil, err
 	}
-	r, _, err := s.open(ctx, req.RunId)
+	facts, next, err := pageFrom(req, state.Facts, 0)
 	if err != nil {
 		return nil, err
 	}
-	defer r.Close()
-	facts, next, err := s.Journal.Projections().Facts(ctx, req.RunId, page)
-	if err != nil {
-		return nil, err
-	}
-	state, err := r.Load(ctx) // after the facts, so that it has all their evidence
-	if err != nil {
-		return nil, err
-	}
-	res := &pb.GetLedgerResponse{Facts: facts, NextPageToken: pageToken(req, next)}
+	res := &pb.GetLedgerResponse{Facts: facts, NextPageToken: next}
 	listed := map[string]bool{}
 	for _, fact := range facts {
 		for _, citation := range fact.Evidence {
@@ -140,7 +143,7 @@ func (s *service) GetLedger(ctx context.Context, req *pb.GetLedgerRequest) (*pb.
 			}
 		}
 	}
-	if page.After == "" {
+	if req.PageToken == "" {
 		res.Conflicts, res.ToolResults, res.Actions = state.Conflicts(), state.ToolResults(), state.Actions()
 	}
 	return res, nil

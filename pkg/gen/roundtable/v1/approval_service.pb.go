@@ -28,8 +28,10 @@ type ListApprovalsRequest struct {
 	// Also those that are no longer pending.
 	All bool `protobuf:"varint,2,opt,name=all,proto3" json:"all,omitempty"`
 	// 50 if zero, and at most 500. A page also ends once it holds 1 MiB.
-	PageSize      int32  `protobuf:"varint,3,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
-	PageToken     string `protobuf:"bytes,4,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	PageSize  int32  `protobuf:"varint,3,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	PageToken string `protobuf:"bytes,4,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	// Only those that are no longer pending, the latest request first. Not with all.
+	Decided       bool `protobuf:"varint,5,opt,name=decided,proto3" json:"decided,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -90,6 +92,13 @@ func (x *ListApprovalsRequest) GetPageToken() string {
 		return x.PageToken
 	}
 	return ""
+}
+
+func (x *ListApprovalsRequest) GetDecided() bool {
+	if x != nil {
+		return x.Decided
+	}
+	return false
 }
 
 type ListApprovalsResponse struct {
@@ -274,13 +283,14 @@ var File_roundtable_v1_approval_service_proto protoreflect.FileDescriptor
 
 const file_roundtable_v1_approval_service_proto_rawDesc = "" +
 	"\n" +
-	"$roundtable/v1/approval_service.proto\x12\rroundtable.v1\x1a\x17roundtable/v1/run.proto\"{\n" +
+	"$roundtable/v1/approval_service.proto\x12\rroundtable.v1\x1a\x17roundtable/v1/run.proto\"\x95\x01\n" +
 	"\x14ListApprovalsRequest\x12\x15\n" +
 	"\x06run_id\x18\x01 \x01(\tR\x05runId\x12\x10\n" +
 	"\x03all\x18\x02 \x01(\bR\x03all\x12\x1b\n" +
 	"\tpage_size\x18\x03 \x01(\x05R\bpageSize\x12\x1d\n" +
 	"\n" +
-	"page_token\x18\x04 \x01(\tR\tpageToken\"v\n" +
+	"page_token\x18\x04 \x01(\tR\tpageToken\x12\x18\n" +
+	"\adecided\x18\x05 \x01(\bR\adecided\"v\n" +
 	"\x15ListApprovalsResponse\x125\n" +
 	"\tapprovals\x18\x01 \x03(\v2\x17.roundtable.v1.ApprovalR\tapprovals\x12&\n" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\xb4\x01\n" +

@@ -1405,6 +1405,119 @@ func (x *GetEvidenceResponse) GetEvidence() *Evidence {
 	return nil
 }
 
+type ListRunDocumentsRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	RunId string                 `protobuf:"bytes,1,opt,name=run_id,json=runId,proto3" json:"run_id,omitempty"`
+	// 50 if zero, and at most 500.
+	PageSize      int32  `protobuf:"varint,2,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	PageToken     string `protobuf:"bytes,3,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListRunDocumentsRequest) Reset() {
+	*x = ListRunDocumentsRequest{}
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[21]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListRunDocumentsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListRunDocumentsRequest) ProtoMessage() {}
+
+func (x *ListRunDocumentsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[21]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListRunDocumentsRequest.ProtoReflect.Descriptor instead.
+func (*ListRunDocumentsRequest) Descriptor() ([]byte, []int) {
+	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{21}
+}
+
+func (x *ListRunDocumentsRequest) GetRunId() string {
+	if x != nil {
+		return x.RunId
+	}
+	return ""
+}
+
+func (x *ListRunDocumentsRequest) GetPageSize() int32 {
+	if x != nil {
+		return x.PageSize
+	}
+	return 0
+}
+
+func (x *ListRunDocumentsRequest) GetPageToken() string {
+	if x != nil {
+		return x.PageToken
+	}
+	return ""
+}
+
+type ListRunDocumentsResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Documents     []*Document            `protobuf:"bytes,1,rep,name=documents,proto3" json:"documents,omitempty"`
+	NextPageToken string                 `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListRunDocumentsResponse) Reset() {
+	*x = ListRunDocumentsResponse{}
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[22]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListRunDocumentsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListRunDocumentsResponse) ProtoMessage() {}
+
+func (x *ListRunDocumentsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[22]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListRunDocumentsResponse.ProtoReflect.Descriptor instead.
+func (*ListRunDocumentsResponse) Descriptor() ([]byte, []int) {
+	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{22}
+}
+
+func (x *ListRunDocumentsResponse) GetDocuments() []*Document {
+	if x != nil {
+		return x.Documents
+	}
+	return nil
+}
+
+func (x *ListRunDocumentsResponse) GetNextPageToken() string {
+	if x != nil {
+		return x.NextPageToken
+	}
+	return ""
+}
+
 type AnswerRunRequest struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	RunId  string                 `protobuf:"bytes,1,opt,name=run_id,json=runId,proto3" json:"run_id,omitempty"`
@@ -1421,7 +1534,7 @@ type AnswerRunRequest struct {
 
 func (x *AnswerRunRequest) Reset() {
 	*x = AnswerRunRequest{}
-	mi := &file_roundtable_v1_run_service_proto_msgTypes[21]
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1433,7 +1546,7 @@ func (x *AnswerRunRequest) String() string {
 func (*AnswerRunRequest) ProtoMessage() {}
 
 func (x *AnswerRunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_run_service_proto_msgTypes[21]
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1446,7 +1559,7 @@ func (x *AnswerRunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AnswerRunRequest.ProtoReflect.Descriptor instead.
 func (*AnswerRunRequest) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{21}
+	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *AnswerRunRequest) GetRunId() string {
@@ -1493,7 +1606,7 @@ type AnswerRunResponse struct {
 
 func (x *AnswerRunResponse) Reset() {
 	*x = AnswerRunResponse{}
-	mi := &file_roundtable_v1_run_service_proto_msgTypes[22]
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1505,7 +1618,7 @@ func (x *AnswerRunResponse) String() string {
 func (*AnswerRunResponse) ProtoMessage() {}
 
 func (x *AnswerRunResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_run_service_proto_msgTypes[22]
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1518,7 +1631,7 @@ func (x *AnswerRunResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AnswerRunResponse.ProtoReflect.Descriptor instead.
 func (*AnswerRunResponse) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{22}
+	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *AnswerRunResponse) GetRun() *Run {
@@ -1539,7 +1652,7 @@ type CancelRunRequest struct {
 
 func (x *CancelRunRequest) Reset() {
 	*x = CancelRunRequest{}
-	mi := &file_roundtable_v1_run_service_proto_msgTypes[23]
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1551,7 +1664,7 @@ func (x *CancelRunRequest) String() string {
 func (*CancelRunRequest) ProtoMessage() {}
 
 func (x *CancelRunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_run_service_proto_msgTypes[23]
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1564,7 +1677,7 @@ func (x *CancelRunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelRunRequest.ProtoReflect.Descriptor instead.
 func (*CancelRunRequest) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{23}
+	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *CancelRunRequest) GetRunId() string {
@@ -1590,7 +1703,7 @@ type CancelRunResponse struct {
 
 func (x *CancelRunResponse) Reset() {
 	*x = CancelRunResponse{}
-	mi := &file_roundtable_v1_run_service_proto_msgTypes[24]
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1602,7 +1715,7 @@ func (x *CancelRunResponse) String() string {
 func (*CancelRunResponse) ProtoMessage() {}
 
 func (x *CancelRunResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_run_service_proto_msgTypes[24]
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1615,7 +1728,7 @@ func (x *CancelRunResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelRunResponse.ProtoReflect.Descriptor instead.
 func (*CancelRunResponse) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{24}
+	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *CancelRunResponse) GetRun() *Run {
@@ -1641,7 +1754,7 @@ type RetryRunRequest struct {
 
 func (x *RetryRunRequest) Reset() {
 	*x = RetryRunRequest{}
-	mi := &file_roundtable_v1_run_service_proto_msgTypes[25]
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1653,7 +1766,7 @@ func (x *RetryRunRequest) String() string {
 func (*RetryRunRequest) ProtoMessage() {}
 
 func (x *RetryRunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_run_service_proto_msgTypes[25]
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1666,7 +1779,7 @@ func (x *RetryRunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RetryRunRequest.ProtoReflect.Descriptor instead.
 func (*RetryRunRequest) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{25}
+	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *RetryRunRequest) GetRunId() string {
@@ -1713,7 +1826,7 @@ type RetryRunResponse struct {
 
 func (x *RetryRunResponse) Reset() {
 	*x = RetryRunResponse{}
-	mi := &file_roundtable_v1_run_service_proto_msgTypes[26]
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1725,7 +1838,7 @@ func (x *RetryRunResponse) String() string {
 func (*RetryRunResponse) ProtoMessage() {}
 
 func (x *RetryRunResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_run_service_proto_msgTypes[26]
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1738,7 +1851,7 @@ func (x *RetryRunResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RetryRunResponse.ProtoReflect.Descriptor instead.
 func (*RetryRunResponse) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{26}
+	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *RetryRunResponse) GetRun() *Run {
@@ -1757,7 +1870,7 @@ type ExportRunRequest struct {
 
 func (x *ExportRunRequest) Reset() {
 	*x = ExportRunRequest{}
-	mi := &file_roundtable_v1_run_service_proto_msgTypes[27]
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1769,7 +1882,7 @@ func (x *ExportRunRequest) String() string {
 func (*ExportRunRequest) ProtoMessage() {}
 
 func (x *ExportRunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_run_service_proto_msgTypes[27]
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1782,7 +1895,7 @@ func (x *ExportRunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExportRunRequest.ProtoReflect.Descriptor instead.
 func (*ExportRunRequest) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{27}
+	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *ExportRunRequest) GetRunId() string {
@@ -1802,7 +1915,7 @@ type ExportRunResponse struct {
 
 func (x *ExportRunResponse) Reset() {
 	*x = ExportRunResponse{}
-	mi := &file_roundtable_v1_run_service_proto_msgTypes[28]
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1814,7 +1927,7 @@ func (x *ExportRunResponse) String() string {
 func (*ExportRunResponse) ProtoMessage() {}
 
 func (x *ExportRunResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_run_service_proto_msgTypes[28]
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1827,7 +1940,7 @@ func (x *ExportRunResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExportRunResponse.ProtoReflect.Descriptor instead.
 func (*ExportRunResponse) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{28}
+	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *ExportRunResponse) GetChunk() []byte {
@@ -1846,7 +1959,7 @@ type DeleteRunRequest struct {
 
 func (x *DeleteRunRequest) Reset() {
 	*x = DeleteRunRequest{}
-	mi := &file_roundtable_v1_run_service_proto_msgTypes[29]
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1858,7 +1971,7 @@ func (x *DeleteRunRequest) String() string {
 func (*DeleteRunRequest) ProtoMessage() {}
 
 func (x *DeleteRunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_run_service_proto_msgTypes[29]
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1871,7 +1984,7 @@ func (x *DeleteRunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteRunRequest.ProtoReflect.Descriptor instead.
 func (*DeleteRunRequest) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{29}
+	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *DeleteRunRequest) GetRunId() string {
@@ -1893,7 +2006,7 @@ type DeleteRunResponse struct {
 
 func (x *DeleteRunResponse) Reset() {
 	*x = DeleteRunResponse{}
-	mi := &file_roundtable_v1_run_service_proto_msgTypes[30]
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1905,7 +2018,7 @@ func (x *DeleteRunResponse) String() string {
 func (*DeleteRunResponse) ProtoMessage() {}
 
 func (x *DeleteRunResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_run_service_proto_msgTypes[30]
+	mi := &file_roundtable_v1_run_service_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1918,7 +2031,7 @@ func (x *DeleteRunResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteRunResponse.ProtoReflect.Descriptor instead.
 func (*DeleteRunResponse) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{30}
+	return file_roundtable_v1_run_service_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *DeleteRunResponse) GetDependentRunIds() []string {
@@ -2039,7 +2152,15 @@ const file_roundtable_v1_run_service_proto_rawDesc = "" +
 	"\x06run_id\x18\x01 \x01(\tR\x05runId\x12\x10\n" +
 	"\x03ref\x18\x02 \x01(\tR\x03ref\"J\n" +
 	"\x13GetEvidenceResponse\x123\n" +
-	"\bevidence\x18\x01 \x01(\v2\x17.roundtable.v1.EvidenceR\bevidence\"\x88\x01\n" +
+	"\bevidence\x18\x01 \x01(\v2\x17.roundtable.v1.EvidenceR\bevidence\"l\n" +
+	"\x17ListRunDocumentsRequest\x12\x15\n" +
+	"\x06run_id\x18\x01 \x01(\tR\x05runId\x12\x1b\n" +
+	"\tpage_size\x18\x02 \x01(\x05R\bpageSize\x12\x1d\n" +
+	"\n" +
+	"page_token\x18\x03 \x01(\tR\tpageToken\"y\n" +
+	"\x18ListRunDocumentsResponse\x125\n" +
+	"\tdocuments\x18\x01 \x03(\v2\x17.roundtable.v1.DocumentR\tdocuments\x12&\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\x88\x01\n" +
 	"\x10AnswerRunRequest\x12\x15\n" +
 	"\x06run_id\x18\x01 \x01(\tR\x05runId\x12\x16\n" +
 	"\x06answer\x18\x02 \x01(\tR\x06answer\x12\x12\n" +
@@ -2070,7 +2191,7 @@ const file_roundtable_v1_run_service_proto_rawDesc = "" +
 	"\x06run_id\x18\x01 \x01(\tR\x05runId\"l\n" +
 	"\x11DeleteRunResponse\x12*\n" +
 	"\x11dependent_run_ids\x18\x01 \x03(\tR\x0fdependentRunIds\x12+\n" +
-	"\x11documents_deleted\x18\x02 \x01(\x05R\x10documentsDeleted2\xb2\b\n" +
+	"\x11documents_deleted\x18\x02 \x01(\x05R\x10documentsDeleted2\x9c\t\n" +
 	"\n" +
 	"RunService\x12N\n" +
 	"\tSubmitRun\x12\x1f.roundtable.v1.SubmitRunRequest\x1a .roundtable.v1.SubmitRunResponse\x12J\n" +
@@ -2081,7 +2202,8 @@ const file_roundtable_v1_run_service_proto_rawDesc = "" +
 	"\n" +
 	"ListEvents\x12 .roundtable.v1.ListEventsRequest\x1a!.roundtable.v1.ListEventsResponse\"\x03\x90\x02\x01\x12S\n" +
 	"\tGetLedger\x12\x1f.roundtable.v1.GetLedgerRequest\x1a .roundtable.v1.GetLedgerResponse\"\x03\x90\x02\x01\x12Y\n" +
-	"\vGetEvidence\x12!.roundtable.v1.GetEvidenceRequest\x1a\".roundtable.v1.GetEvidenceResponse\"\x03\x90\x02\x01\x12N\n" +
+	"\vGetEvidence\x12!.roundtable.v1.GetEvidenceRequest\x1a\".roundtable.v1.GetEvidenceResponse\"\x03\x90\x02\x01\x12h\n" +
+	"\x10ListRunDocuments\x12&.roundtable.v1.ListRunDocumentsRequest\x1a'.roundtable.v1.ListRunDocumentsResponse\"\x03\x90\x02\x01\x12N\n" +
 	"\tAnswerRun\x12\x1f.roundtable.v1.AnswerRunRequest\x1a .roundtable.v1.AnswerRunResponse\x12N\n" +
 	"\tCancelRun\x12\x1f.roundtable.v1.CancelRunRequest\x1a .roundtable.v1.CancelRunResponse\x12K\n" +
 	"\bRetryRun\x12\x1e.roundtable.v1.RetryRunRequest\x1a\x1f.roundtable.v1.RetryRunResponse\x12P\n" +
@@ -2101,110 +2223,115 @@ func file_roundtable_v1_run_service_proto_rawDescGZIP() []byte {
 	return file_roundtable_v1_run_service_proto_rawDescData
 }
 
-var file_roundtable_v1_run_service_proto_msgTypes = make([]protoimpl.MessageInfo, 31)
+var file_roundtable_v1_run_service_proto_msgTypes = make([]protoimpl.MessageInfo, 33)
 var file_roundtable_v1_run_service_proto_goTypes = []any{
-	(*SubmitRunRequest)(nil),      // 0: roundtable.v1.SubmitRunRequest
-	(*SubmitRunResponse)(nil),     // 1: roundtable.v1.SubmitRunResponse
-	(*GetRunRequest)(nil),         // 2: roundtable.v1.GetRunRequest
-	(*GetRunResponse)(nil),        // 3: roundtable.v1.GetRunResponse
-	(*ListRunsRequest)(nil),       // 4: roundtable.v1.ListRunsRequest
-	(*ListRunsResponse)(nil),      // 5: roundtable.v1.ListRunsResponse
-	(*GetStatsRequest)(nil),       // 6: roundtable.v1.GetStatsRequest
-	(*GetStatsResponse)(nil),      // 7: roundtable.v1.GetStatsResponse
-	(*Stats)(nil),                 // 8: roundtable.v1.Stats
-	(*OutcomeCount)(nil),          // 9: roundtable.v1.OutcomeCount
-	(*RejectionCount)(nil),        // 10: roundtable.v1.RejectionCount
-	(*WatchRunRequest)(nil),       // 11: roundtable.v1.WatchRunRequest
-	(*WatchRunResponse)(nil),      // 12: roundtable.v1.WatchRunResponse
-	(*Delta)(nil),                 // 13: roundtable.v1.Delta
-	(*ListEventsRequest)(nil),     // 14: roundtable.v1.ListEventsRequest
-	(*ListEventsResponse)(nil),    // 15: roundtable.v1.ListEventsResponse
-	(*GetLedgerRequest)(nil),      // 16: roundtable.v1.GetLedgerRequest
-	(*GetLedgerResponse)(nil),     // 17: roundtable.v1.GetLedgerResponse
-	(*ToolResult)(nil),            // 18: roundtable.v1.ToolResult
-	(*GetEvidenceRequest)(nil),    // 19: roundtable.v1.GetEvidenceRequest
-	(*GetEvidenceResponse)(nil),   // 20: roundtable.v1.GetEvidenceResponse
-	(*AnswerRunRequest)(nil),      // 21: roundtable.v1.AnswerRunRequest
-	(*AnswerRunResponse)(nil),     // 22: roundtable.v1.AnswerRunResponse
-	(*CancelRunRequest)(nil),      // 23: roundtable.v1.CancelRunRequest
-	(*CancelRunResponse)(nil),     // 24: roundtable.v1.CancelRunResponse
-	(*RetryRunRequest)(nil),       // 25: roundtable.v1.RetryRunRequest
-	(*RetryRunResponse)(nil),      // 26: roundtable.v1.RetryRunResponse
-	(*ExportRunRequest)(nil),      // 27: roundtable.v1.ExportRunRequest
-	(*ExportRunResponse)(nil),     // 28: roundtable.v1.ExportRunResponse
-	(*DeleteRunRequest)(nil),      // 29: roundtable.v1.DeleteRunRequest
-	(*DeleteRunResponse)(nil),     // 30: roundtable.v1.DeleteRunResponse
-	(*Document)(nil),              // 31: roundtable.v1.Document
-	(*Run)(nil),                   // 32: roundtable.v1.Run
-	(RunStatus)(0),                // 33: roundtable.v1.RunStatus
-	(Quality)(0),                  // 34: roundtable.v1.Quality
-	(*timestamppb.Timestamp)(nil), // 35: google.protobuf.Timestamp
-	(*Event)(nil),                 // 36: roundtable.v1.Event
-	(*Fact)(nil),                  // 37: roundtable.v1.Fact
-	(*Evidence)(nil),              // 38: roundtable.v1.Evidence
-	(*Conflict)(nil),              // 39: roundtable.v1.Conflict
-	(*Action)(nil),                // 40: roundtable.v1.Action
-	(ToolFault)(0),                // 41: roundtable.v1.ToolFault
+	(*SubmitRunRequest)(nil),         // 0: roundtable.v1.SubmitRunRequest
+	(*SubmitRunResponse)(nil),        // 1: roundtable.v1.SubmitRunResponse
+	(*GetRunRequest)(nil),            // 2: roundtable.v1.GetRunRequest
+	(*GetRunResponse)(nil),           // 3: roundtable.v1.GetRunResponse
+	(*ListRunsRequest)(nil),          // 4: roundtable.v1.ListRunsRequest
+	(*ListRunsResponse)(nil),         // 5: roundtable.v1.ListRunsResponse
+	(*GetStatsRequest)(nil),          // 6: roundtable.v1.GetStatsRequest
+	(*GetStatsResponse)(nil),         // 7: roundtable.v1.GetStatsResponse
+	(*Stats)(nil),                    // 8: roundtable.v1.Stats
+	(*OutcomeCount)(nil),             // 9: roundtable.v1.OutcomeCount
+	(*RejectionCount)(nil),           // 10: roundtable.v1.RejectionCount
+	(*WatchRunRequest)(nil),          // 11: roundtable.v1.WatchRunRequest
+	(*WatchRunResponse)(nil),         // 12: roundtable.v1.WatchRunResponse
+	(*Delta)(nil),                    // 13: roundtable.v1.Delta
+	(*ListEventsRequest)(nil),        // 14: roundtable.v1.ListEventsRequest
+	(*ListEventsResponse)(nil),       // 15: roundtable.v1.ListEventsResponse
+	(*GetLedgerRequest)(nil),         // 16: roundtable.v1.GetLedgerRequest
+	(*GetLedgerResponse)(nil),        // 17: roundtable.v1.GetLedgerResponse
+	(*ToolResult)(nil),               // 18: roundtable.v1.ToolResult
+	(*GetEvidenceRequest)(nil),       // 19: roundtable.v1.GetEvidenceRequest
+	(*GetEvidenceResponse)(nil),      // 20: roundtable.v1.GetEvidenceResponse
+	(*ListRunDocumentsRequest)(nil),  // 21: roundtable.v1.ListRunDocumentsRequest
+	(*ListRunDocumentsResponse)(nil), // 22: roundtable.v1.ListRunDocumentsResponse
+	(*AnswerRunRequest)(nil),         // 23: roundtable.v1.AnswerRunRequest
+	(*AnswerRunResponse)(nil),        // 24: roundtable.v1.AnswerRunResponse
+	(*CancelRunRequest)(nil),         // 25: roundtable.v1.CancelRunRequest
+	(*CancelRunResponse)(nil),        // 26: roundtable.v1.CancelRunResponse
+	(*RetryRunRequest)(nil),          // 27: roundtable.v1.RetryRunRequest
+	(*RetryRunResponse)(nil),         // 28: roundtable.v1.RetryRunResponse
+	(*ExportRunRequest)(nil),         // 29: roundtable.v1.ExportRunRequest
+	(*ExportRunResponse)(nil),        // 30: roundtable.v1.ExportRunResponse
+	(*DeleteRunRequest)(nil),         // 31: roundtable.v1.DeleteRunRequest
+	(*DeleteRunResponse)(nil),        // 32: roundtable.v1.DeleteRunResponse
+	(*Document)(nil),                 // 33: roundtable.v1.Document
+	(*Run)(nil),                      // 34: roundtable.v1.Run
+	(RunStatus)(0),                   // 35: roundtable.v1.RunStatus
+	(Quality)(0),                     // 36: roundtable.v1.Quality
+	(*timestamppb.Timestamp)(nil),    // 37: google.protobuf.Timestamp
+	(*Event)(nil),                    // 38: roundtable.v1.Event
+	(*Fact)(nil),                     // 39: roundtable.v1.Fact
+	(*Evidence)(nil),                 // 40: roundtable.v1.Evidence
+	(*Conflict)(nil),                 // 41: roundtable.v1.Conflict
+	(*Action)(nil),                   // 42: roundtable.v1.Action
+	(ToolFault)(0),                   // 43: roundtable.v1.ToolFault
 }
 var file_roundtable_v1_run_service_proto_depIdxs = []int32{
-	31, // 0: roundtable.v1.SubmitRunRequest.documents:type_name -> roundtable.v1.Document
-	32, // 1: roundtable.v1.SubmitRunResponse.run:type_name -> roundtable.v1.Run
-	32, // 2: roundtable.v1.GetRunResponse.run:type_name -> roundtable.v1.Run
-	33, // 3: roundtable.v1.ListRunsRequest.status:type_name -> roundtable.v1.RunStatus
-	34, // 4: roundtable.v1.ListRunsRequest.quality:type_name -> roundtable.v1.Quality
-	35, // 5: roundtable.v1.ListRunsRequest.created_after:type_name -> google.protobuf.Timestamp
-	35, // 6: roundtable.v1.ListRunsRequest.created_before:type_name -> google.protobuf.Timestamp
-	32, // 7: roundtable.v1.ListRunsResponse.runs:type_name -> roundtable.v1.Run
+	33, // 0: roundtable.v1.SubmitRunRequest.documents:type_name -> roundtable.v1.Document
+	34, // 1: roundtable.v1.SubmitRunResponse.run:type_name -> roundtable.v1.Run
+	34, // 2: roundtable.v1.GetRunResponse.run:type_name -> roundtable.v1.Run
+	35, // 3: roundtable.v1.ListRunsRequest.status:type_name -> roundtable.v1.RunStatus
+	36, // 4: roundtable.v1.ListRunsRequest.quality:type_name -> roundtable.v1.Quality
+	37, // 5: roundtable.v1.ListRunsRequest.created_after:type_name -> google.protobuf.Timestamp
+	37, // 6: roundtable.v1.ListRunsRequest.created_before:type_name -> google.protobuf.Timestamp
+	34, // 7: roundtable.v1.ListRunsResponse.runs:type_name -> roundtable.v1.Run
 	8,  // 8: roundtable.v1.GetStatsResponse.days:type_name -> roundtable.v1.Stats
 	8,  // 9: roundtable.v1.GetStatsResponse.total:type_name -> roundtable.v1.Stats
 	9,  // 10: roundtable.v1.Stats.outcomes:type_name -> roundtable.v1.OutcomeCount
 	10, // 11: roundtable.v1.Stats.rejections:type_name -> roundtable.v1.RejectionCount
-	33, // 12: roundtable.v1.OutcomeCount.status:type_name -> roundtable.v1.RunStatus
-	34, // 13: roundtable.v1.OutcomeCount.quality:type_name -> roundtable.v1.Quality
-	36, // 14: roundtable.v1.WatchRunResponse.event:type_name -> roundtable.v1.Event
+	35, // 12: roundtable.v1.OutcomeCount.status:type_name -> roundtable.v1.RunStatus
+	36, // 13: roundtable.v1.OutcomeCount.quality:type_name -> roundtable.v1.Quality
+	38, // 14: roundtable.v1.WatchRunResponse.event:type_name -> roundtable.v1.Event
 	13, // 15: roundtable.v1.WatchRunResponse.delta:type_name -> roundtable.v1.Delta
-	36, // 16: roundtable.v1.ListEventsResponse.events:type_name -> roundtable.v1.Event
-	37, // 17: roundtable.v1.GetLedgerResponse.facts:type_name -> roundtable.v1.Fact
-	38, // 18: roundtable.v1.GetLedgerResponse.evidence:type_name -> roundtable.v1.Evidence
-	39, // 19: roundtable.v1.GetLedgerResponse.conflicts:type_name -> roundtable.v1.Conflict
+	38, // 16: roundtable.v1.ListEventsResponse.events:type_name -> roundtable.v1.Event
+	39, // 17: roundtable.v1.GetLedgerResponse.facts:type_name -> roundtable.v1.Fact
+	40, // 18: roundtable.v1.GetLedgerResponse.evidence:type_name -> roundtable.v1.Evidence
+	41, // 19: roundtable.v1.GetLedgerResponse.conflicts:type_name -> roundtable.v1.Conflict
 	18, // 20: roundtable.v1.GetLedgerResponse.tool_results:type_name -> roundtable.v1.ToolResult
-	40, // 21: roundtable.v1.GetLedgerResponse.actions:type_name -> roundtable.v1.Action
-	41, // 22: roundtable.v1.ToolResult.fault:type_name -> roundtable.v1.ToolFault
-	38, // 23: roundtable.v1.GetEvidenceResponse.evidence:type_name -> roundtable.v1.Evidence
-	32, // 24: roundtable.v1.AnswerRunResponse.run:type_name -> roundtable.v1.Run
-	32, // 25: roundtable.v1.CancelRunResponse.run:type_name -> roundtable.v1.Run
-	32, // 26: roundtable.v1.RetryRunResponse.run:type_name -> roundtable.v1.Run
-	0,  // 27: roundtable.v1.RunService.SubmitRun:input_type -> roundtable.v1.SubmitRunRequest
-	2,  // 28: roundtable.v1.RunService.GetRun:input_type -> roundtable.v1.GetRunRequest
-	4,  // 29: roundtable.v1.RunService.ListRuns:input_type -> roundtable.v1.ListRunsRequest
-	6,  // 30: roundtable.v1.RunService.GetStats:input_type -> roundtable.v1.GetStatsRequest
-	11, // 31: roundtable.v1.RunService.WatchRun:input_type -> roundtable.v1.WatchRunRequest
-	14, // 32: roundtable.v1.RunService.ListEvents:input_type -> roundtable.v1.ListEventsRequest
-	16, // 33: roundtable.v1.RunService.GetLedger:input_type -> roundtable.v1.GetLedgerRequest
-	19, // 34: roundtable.v1.RunService.GetEvidence:input_type -> roundtable.v1.GetEvidenceRequest
-	21, // 35: roundtable.v1.RunService.AnswerRun:input_type -> roundtable.v1.AnswerRunRequest
-	23, // 36: roundtable.v1.RunService.CancelRun:input_type -> roundtable.v1.CancelRunRequest
-	25, // 37: roundtable.v1.RunService.RetryRun:input_type -> roundtable.v1.RetryRunRequest
-	27, // 38: roundtable.v1.RunService.ExportRun:input_type -> roundtable.v1.ExportRunRequest
-	29, // 39: roundtable.v1.RunService.DeleteRun:input_type -> roundtable.v1.DeleteRunRequest
-	1,  // 40: roundtable.v1.RunService.SubmitRun:output_type -> roundtable.v1.SubmitRunResponse
-	3,  // 41: roundtable.v1.RunService.GetRun:output_type -> roundtable.v1.GetRunResponse
-	5,  // 42: roundtable.v1.RunService.ListRuns:output_type -> roundtable.v1.ListRunsResponse
-	7,  // 43: roundtable.v1.RunService.GetStats:output_type -> roundtable.v1.GetStatsResponse
-	12, // 44: roundtable.v1.RunService.WatchRun:output_type -> roundtable.v1.WatchRunResponse
-	15, // 45: roundtable.v1.RunService.ListEvents:output_type -> roundtable.v1.ListEventsResponse
-	17, // 46: roundtable.v1.RunService.GetLedger:output_type -> roundtable.v1.GetLedgerResponse
-	20, // 47: roundtable.v1.RunService.GetEvidence:output_type -> roundtable.v1.GetEvidenceResponse
-	22, // 48: roundtable.v1.RunService.AnswerRun:output_type -> roundtable.v1.AnswerRunResponse
-	24, // 49: roundtable.v1.RunService.CancelRun:output_type -> roundtable.v1.CancelRunResponse
-	26, // 50: roundtable.v1.RunService.RetryRun:output_type -> roundtable.v1.RetryRunResponse
-	28, // 51: roundtable.v1.RunService.ExportRun:output_type -> roundtable.v1.ExportRunResponse
-	30, // 52: roundtable.v1.RunService.DeleteRun:output_type -> roundtable.v1.DeleteRunResponse
-	40, // [40:53] is the sub-list for method output_type
-	27, // [27:40] is the sub-list for method input_type
-	27, // [27:27] is the sub-list for extension type_name
-	27, // [27:27] is the sub-list for extension extendee
-	0,  // [0:27] is the sub-list for field type_name
+	42, // 21: roundtable.v1.GetLedgerResponse.actions:type_name -> roundtable.v1.Action
+	43, // 22: roundtable.v1.ToolResult.fault:type_name -> roundtable.v1.ToolFault
+	40, // 23: roundtable.v1.GetEvidenceResponse.evidence:type_name -> roundtable.v1.Evidence
+	33, // 24: roundtable.v1.ListRunDocumentsResponse.documents:type_name -> roundtable.v1.Document
+	34, // 25: roundtable.v1.AnswerRunResponse.run:type_name -> roundtable.v1.Run
+	34, // 26: roundtable.v1.CancelRunResponse.run:type_name -> roundtable.v1.Run
+	34, // 27: roundtable.v1.RetryRunResponse.run:type_name -> roundtable.v1.Run
+	0,  // 28: roundtable.v1.RunService.SubmitRun:input_type -> roundtable.v1.SubmitRunRequest
+	2,  // 29: roundtable.v1.RunService.GetRun:input_type -> roundtable.v1.GetRunRequest
+	4,  // 30: roundtable.v1.RunService.ListRuns:input_type -> roundtable.v1.ListRunsRequest
+	6,  // 31: roundtable.v1.RunService.GetStats:input_type -> roundtable.v1.GetStatsRequest
+	11, // 32: roundtable.v1.RunService.WatchRun:input_type -> roundtable.v1.WatchRunRequest
+	14, // 33: roundtable.v1.RunService.ListEvents:input_type -> roundtable.v1.ListEventsRequest
+	16, // 34: roundtable.v1.RunService.GetLedger:input_type -> roundtable.v1.GetLedgerRequest
+	19, // 35: roundtable.v1.RunService.GetEvidence:input_type -> roundtable.v1.GetEvidenceRequest
+	21, // 36: roundtable.v1.RunService.ListRunDocuments:input_type -> roundtable.v1.ListRunDocumentsRequest
+	23, // 37: roundtable.v1.RunService.AnswerRun:input_type -> roundtable.v1.AnswerRunRequest
+	25, // 38: roundtable.v1.RunService.CancelRun:input_type -> roundtable.v1.CancelRunRequest
+	27, // 39: roundtable.v1.RunService.RetryRun:input_type -> roundtable.v1.RetryRunRequest
+	29, // 40: roundtable.v1.RunService.ExportRun:input_type -> roundtable.v1.ExportRunRequest
+	31, // 41: roundtable.v1.RunService.DeleteRun:input_type -> roundtable.v1.DeleteRunRequest
+	1,  // 42: roundtable.v1.RunService.SubmitRun:output_type -> roundtable.v1.SubmitRunResponse
+	3,  // 43: roundtable.v1.RunService.GetRun:output_type -> roundtable.v1.GetRunResponse
+	5,  // 44: roundtable.v1.RunService.ListRuns:output_type -> roundtable.v1.ListRunsResponse
+	7,  // 45: roundtable.v1.RunService.GetStats:output_type -> roundtable.v1.GetStatsResponse
+	12, // 46: roundtable.v1.RunService.WatchRun:output_type -> roundtable.v1.WatchRunResponse
+	15, // 47: roundtable.v1.RunService.ListEvents:output_type -> roundtable.v1.ListEventsResponse
+	17, // 48: roundtable.v1.RunService.GetLedger:output_type -> roundtable.v1.GetLedgerResponse
+	20, // 49: roundtable.v1.RunService.GetEvidence:output_type -> roundtable.v1.GetEvidenceResponse
+	22, // 50: roundtable.v1.RunService.ListRunDocuments:output_type -> roundtable.v1.ListRunDocumentsResponse
+	24, // 51: roundtable.v1.RunService.AnswerRun:output_type -> roundtable.v1.AnswerRunResponse
+	26, // 52: roundtable.v1.RunService.CancelRun:output_type -> roundtable.v1.CancelRunResponse
+	28, // 53: roundtable.v1.RunService.RetryRun:output_type -> roundtable.v1.RetryRunResponse
+	30, // 54: roundtable.v1.RunService.ExportRun:output_type -> roundtable.v1.ExportRunResponse
+	32, // 55: roundtable.v1.RunService.DeleteRun:output_type -> roundtable.v1.DeleteRunResponse
+	42, // [42:56] is the sub-list for method output_type
+	28, // [28:42] is the sub-list for method input_type
+	28, // [28:28] is the sub-list for extension type_name
+	28, // [28:28] is the sub-list for extension extendee
+	0,  // [0:28] is the sub-list for field type_name
 }
 
 func init() { file_roundtable_v1_run_service_proto_init() }
@@ -2225,7 +2352,7 @@ func file_roundtable_v1_run_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_roundtable_v1_run_service_proto_rawDesc), len(file_roundtable_v1_run_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   31,
+			NumMessages:   33,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -4,34 +4,46 @@ CREATE TABLE runs (
     tenant          text COLLATE "C" NOT NULL,
     conversation_id text COLLATE "C" NOT NULL,
     turn            bigint NOT NULL,
+    team            text COLLATE "C" NOT NULL,
+    submitter       text COLLATE "C" NOT NULL,
+    created         bigint NOT NULL,
     status          bigint NOT NULL,
+    quality         bigint NOT NULL,
     wake_at         bigint NOT NULL,
+    rejections      text COLLATE "C" NOT NULL,
     summary         bytea NOT NULL
 );
-CREATE INDEX runs_by_tenant ON runs (tenant, id);
-CREATE INDEX runs_by_status ON runs (status, tenant, id);
+CREATE INDEX runs_by_tenant ON runs (tenant, created, id);
+CREATE INDEX runs_by_outcome ON runs (status, quality, tenant, created, id);
 CREATE INDEX runs_by_conversation ON runs (conversation_id, turn);
 CREATE INDEX runs_by_deadline ON runs (wake_at) WHERE wake_at > 0;
--- Plans are generic. Once it has measured few tenants or statuses, the planner would rather walk the primary key than
--- their indexes, and so pass every other run on the way to a small tenant's or to those of a rare status.
+-- These leave out running runs, which are few, so that most runs enter them once. Each starts with an expression of
+-- its own, which leaves the planner no other index to choose.
+CREATE INDEX runs_by_team ON runs ((tenant || '/' || team), status, quality, created, id) WHERE status > 1;
+CREATE INDEX runs_by_submitter ON runs ((tenant || '/' || submitter), status, quality, created, id) WHERE status > 1;
+CREATE INDEX runs_by_both ON runs ((team || '/' || tenant), submitter, status, quality, created, id) WHERE status > 1;
+-- Plans are generic. Once it has measured few tenants or statuses, the planner would rather walk a wider index, and so
+-- pass every other run on the way to a small tenant's or to those of a rare status.
 ALTER TABLE runs ALTER tenant SET (n_distinct = 200), ALTER status SET (n_distinct = 200);
 
 CREATE TABLE tasks (
-    run_id   text COLLATE "C" NOT NULL,
-    position bigint NOT NULL,
-    key      text NOT NULL,
-    seat     text NOT NULL,
-    status   bigint NOT NULL,
-    attempts bigint NOT NULL,
-    PRIMARY KEY (run_id, position)
+    run_id text COLLATE "C" PRIMARY KEY,
+    tasks  bytea NOT NULL
 );
 
-CREATE TABLE facts (
-    run_id text COLLATE "C" NOT NULL,
-    number bigint NOT NULL,
-    facts  bytea NOT NULL,
-    PRIMARY KEY (run_id, number)
-);
+CREATE TABLE stats (
+    tenant        text COLLATE "C" NOT NULL,
+    day           bigint NOT NULL,
+    status        bigint NOT NULL,
+    quality       bigint NOT NULL,
+    rejection     text COLLATE "C" NOT NULL,
+    times         bigint NOT NULL,
+    input_tokens  bigint NOT NULL,
+    output_tokens bigint NOT NULL,
+    calls         bigint NOT NULL,
+    cost          bigint NOT NULL,
+    PRIMARY KEY (tenant, day, status, quality, rejection)
+) WITH (fillfactor = 50);
 
 CREATE TABLE messages (
     conversation_id text COLLATE "C" NOT NULL,
@@ -46,12 +58,11 @@ CREATE TABLE approvals (
     run_id   text COLLATE "C" NOT NULL,
     position text COLLATE "C" NOT NULL,
     tenant   text COLLATE "C" NOT NULL,
-    status   bigint NOT NULL,
+    pending  bigint NOT NULL,
     approval bytea NOT NULL,
     PRIMARY KEY (run_id, position)
 );
-CREATE INDEX approvals_by_tenant ON approvals (tenant, position);
-CREATE INDEX approvals_by_status ON approvals (tenant, status, position);
+CREATE INDEX approvals_by_tenant ON approvals (tenant, pending, position);
 
 CREATE TABLE tokens (
     id     text COLLATE "C" PRIMARY KEY,

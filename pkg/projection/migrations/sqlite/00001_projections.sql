@@ -4,31 +4,43 @@ CREATE TABLE runs (
     tenant          TEXT NOT NULL,
     conversation_id TEXT NOT NULL,
     turn            INTEGER NOT NULL,
+    team            TEXT NOT NULL,
+    submitter       TEXT NOT NULL,
+    created         INTEGER NOT NULL,
     status          INTEGER NOT NULL,
+    quality         INTEGER NOT NULL,
     wake_at         INTEGER NOT NULL,
+    rejections      TEXT NOT NULL,
     summary         BLOB NOT NULL
 ) STRICT, WITHOUT ROWID;
-CREATE INDEX runs_by_tenant ON runs (tenant, id);
-CREATE INDEX runs_by_status ON runs (status, tenant, id);
+CREATE INDEX runs_by_tenant ON runs (tenant, created, id);
+CREATE INDEX runs_by_outcome ON runs (status, quality, tenant, created, id);
 CREATE INDEX runs_by_conversation ON runs (conversation_id, turn);
 CREATE INDEX runs_by_deadline ON runs (wake_at) WHERE wake_at > 0;
+-- These leave out running runs, which are few, so that most runs enter them once. Each starts with an expression of
+-- its own, which leaves the planner no other index to choose.
+CREATE INDEX runs_by_team ON runs ((tenant || '/' || team), status, quality, created, id) WHERE status > 1;
+CREATE INDEX runs_by_submitter ON runs ((tenant || '/' || submitter), status, quality, created, id) WHERE status > 1;
+CREATE INDEX runs_by_both ON runs ((team || '/' || tenant), submitter, status, quality, created, id) WHERE status > 1;
 
 CREATE TABLE tasks (
-    run_id   TEXT NOT NULL,
-    position INTEGER NOT NULL,
-    key      TEXT NOT NULL,
-    seat     TEXT NOT NULL,
-    status   INTEGER NOT NULL,
-    attempts INTEGER NOT NULL,
-    PRIMARY KEY (run_id, position)
+    run_id TEXT PRIMARY KEY,
+    tasks  BLOB NOT NULL
 ) STRICT, WITHOUT ROWID;
 
-CREATE TABLE facts (
-    run_id TEXT NOT NULL,
-    number INTEGER NOT NULL,
-    facts  BLOB NOT NULL,
-    PRIMARY KEY (run_id, number)
-) STRICT;
+CREATE TABLE stats (
+    tenant        TEXT NOT NULL,
+    day           INTEGER NOT NULL,
+    status        INTEGER NOT NULL,
+    quality       INTEGER NOT NULL,
+    rejection     TEXT NOT NULL,
+    times         INTEGER NOT NULL,
+    input_tokens  INTEGER NOT NULL,
+    output_tokens INTEGER NOT NULL,
+    calls         INTEGER NOT NULL,
+    cost          INTEGER NOT NULL,
+    PRIMARY KEY (tenant, day, status, quality, rejection)
+) STRICT, WITHOUT ROWID;
 
 CREATE TABLE messages (
     conversation_id TEXT NOT NULL,
@@ -42,12 +54,11 @@ CREATE TABLE approvals (
     run_id   TEXT NOT NULL,
     position TEXT NOT NULL,
     tenant   TEXT NOT NULL,
-    status   INTEGER NOT NULL,
+    pending  INTEGER NOT NULL,
     approval BLOB NOT NULL,
     PRIMARY KEY (run_id, position)
 ) STRICT;
-CREATE INDEX approvals_by_tenant ON approvals (tenant, position);
-CREATE INDEX approvals_by_status ON approvals (tenant, status, position);
+CREATE INDEX approvals_by_tenant ON approvals (tenant, pending, position);
 
 CREATE TABLE tokens (
     id     TEXT PRIMARY KEY,

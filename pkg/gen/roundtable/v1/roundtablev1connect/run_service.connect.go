@@ -40,6 +40,9 @@ const (
 	RunServiceGetLedgerProcedure = "/roundtable.v1.RunService/GetLedger"
 	// RunServiceGetEvidenceProcedure is the procedure name of the RunService's GetEvidence RPC.
 	RunServiceGetEvidenceProcedure = "/roundtable.v1.RunService/GetEvidence"
+	// RunServiceListRunDocumentsProcedure is the procedure name of the RunService's ListRunDocuments
+	// RPC.
+	RunServiceListRunDocumentsProcedure = "/roundtable.v1.RunService/ListRunDocuments"
 	// RunServiceAnswerRunProcedure is the procedure name of the RunService's AnswerRun RPC.
 	RunServiceAnswerRunProcedure = "/roundtable.v1.RunService/AnswerRun"
 	// RunServiceCancelRunProcedure is the procedure name of the RunService's CancelRun RPC.
@@ -115,6 +118,14 @@ var (
 			IdempotencyLevel: connect.IdempotencyNoSideEffects,
 		}
 	})
+	runServiceListRunDocumentsSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType:       connect.StreamTypeUnary,
+			Schema:           v1.File_roundtable_v1_run_service_proto.Services().ByName("RunService").Methods().ByName("ListRunDocuments"),
+			Procedure:        RunServiceListRunDocumentsProcedure,
+			IdempotencyLevel: connect.IdempotencyNoSideEffects,
+		}
+	})
 	runServiceAnswerRunSpec = sync.OnceValue(func() connect.Spec {
 		return connect.Spec{
 			StreamType: connect.StreamTypeUnary,
@@ -159,7 +170,7 @@ type RunServiceClient interface {
 	SubmitRun(context.Context, *v1.SubmitRunRequest) (*v1.SubmitRunResponse, error)
 	// GetRun returns a run as it stands.
 	GetRun(context.Context, *v1.GetRunRequest) (*v1.GetRunResponse, error)
-	// ListRuns returns summaries of the tenant's runs, newest first.
+	// ListRuns returns summaries of the tenant's runs that pass every filter given, newest first.
 	ListRuns(context.Context, *v1.ListRunsRequest) (*v1.ListRunsResponse, error)
 	// GetStats sums up the tenant's ended runs by the UTC day on which they were submitted. A deleted run no longer counts.
 	GetStats(context.Context, *v1.GetStatsRequest) (*v1.GetStatsResponse, error)
@@ -172,6 +183,8 @@ type RunServiceClient interface {
 	GetLedger(context.Context, *v1.GetLedgerRequest) (*v1.GetLedgerResponse, error)
 	// GetEvidence returns one piece of evidence.
 	GetEvidence(context.Context, *v1.GetEvidenceRequest) (*v1.GetEvidenceResponse, error)
+	// ListRunDocuments returns the documents that a run was frozen with, by path.
+	ListRunDocuments(context.Context, *v1.ListRunDocumentsRequest) (*v1.ListRunDocumentsResponse, error)
 	// AnswerRun answers a waiting question. It needs the submitter role, and is failed_precondition if none waits.
 	AnswerRun(context.Context, *v1.AnswerRunRequest) (*v1.AnswerRunResponse, error)
 	// CancelRun ends a run and aborts its model calls and reads. It needs the submitter role.
@@ -238,7 +251,7 @@ type RunServiceHandler interface {
 	SubmitRun(context.Context, *v1.SubmitRunRequest) (*v1.SubmitRunResponse, error)
 	// GetRun returns a run as it stands.
 	GetRun(context.Context, *v1.GetRunRequest) (*v1.GetRunResponse, error)
-	// ListRuns returns summaries of the tenant's runs, newest first.
+	// ListRuns returns summaries of the tenant's runs that pass every filter given, newest first.
 	ListRuns(context.Context, *v1.ListRunsRequest) (*v1.ListRunsResponse, error)
 	// GetStats sums up the tenant's ended runs by the UTC day on which they were submitted. A deleted run no longer counts.
 	GetStats(context.Context, *v1.GetStatsRequest) (*v1.GetStatsResponse, error)
@@ -251,6 +264,8 @@ type RunServiceHandler interface {
 	GetLedger(context.Context, *v1.GetLedgerRequest) (*v1.GetLedgerResponse, error)
 	// GetEvidence returns one piece of evidence.
 	GetEvidence(context.Context, *v1.GetEvidenceRequest) (*v1.GetEvidenceResponse, error)
+	// ListRunDocuments returns the documents that a run was frozen with, by path.
+	ListRunDocuments(context.Context, *v1.ListRunDocumentsRequest) (*v1.ListRunDocumentsResponse, error)
 	// AnswerRun answers a waiting question. It needs the submitter role, and is failed_precondition if none waits.
 	AnswerRun(context.Context, *v1.AnswerRunRequest) (*v1.AnswerRunResponse, error)
 	// CancelRun ends a run and aborts its model calls and reads. It needs the submitter role.
@@ -276,6 +291,7 @@ func RegisterRunServiceHandler(server *connect.Server, svc RunServiceHandler) {
 		connect.Method{Spec: runServiceListEventsSpec(), Handler: adapter.listEvents},
 		connect.Method{Spec: runServiceGetLedgerSpec(), Handler: adapter.getLedger},
 		connect.Method{Spec: runServiceGetEvidenceSpec(), Handler: adapter.getEvidence},
+		connect.Method{Spec: runServiceListRunDocumentsSpec(), Handler: adapter.listRunDocuments},
 		connect.Method{Spec: runServiceAnswerRunSpec(), Handler: adapter.answerRun},
 		connect.Method{Spec: runServiceCancelRunSpec(), Handler: adapter.cancelRun},
 		connect.Method{Spec: runServiceRetryRunSpec(), Handler: adapter.retryRun},
@@ -347,6 +363,10 @@ func (UnimplementedRunServiceHandler) GetLedger(context.Context, *v1.GetLedgerRe
 
 func (UnimplementedRunServiceHandler) GetEvidence(context.Context, *v1.GetEvidenceRequest) (*v1.GetEvidenceResponse, error) {
 	return nil, connect.NewError(connect.CodeUnimplemented, "roundtable.v1.RunService.GetEvidence is not implemented")
+}
+
+func (UnimplementedRunServiceHandler) ListRunDocuments(context.Context, *v1.ListRunDocumentsRequest) (*v1.ListRunDocumentsResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "roundtable.v1.RunService.ListRunDocuments is not implemented")
 }
 
 func (UnimplementedRunServiceHandler) AnswerRun(context.Context, *v1.AnswerRunRequest) (*v1.AnswerRunResponse, error) {
@@ -432,6 +452,14 @@ func (c *runServiceClient) GetLedger(ctx context.Context, req *v1.GetLedgerReque
 func (c *runServiceClient) GetEvidence(ctx context.Context, req *v1.GetEvidenceRequest) (*v1.GetEvidenceResponse, error) {
 	var res v1.GetEvidenceResponse
 	if err := c.client.CallUnary(ctx, runServiceGetEvidenceSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *runServiceClient) ListRunDocuments(ctx context.Context, req *v1.ListRunDocumentsRequest) (*v1.ListRunDocumentsResponse, error) {
+	var res v1.ListRunDocumentsResponse
+	if err := c.client.CallUnary(ctx, runServiceListRunDocumentsSpec(), req, &res); err != nil {
 		return nil, err
 	}
 	return &res, nil
@@ -565,6 +593,18 @@ func (h runServiceHandler) getEvidence(ctx context.Context, _ connect.Spec, stre
 		return err
 	}
 	res, err := h.svc.GetEvidence(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h runServiceHandler) listRunDocuments(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.ListRunDocumentsRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.ListRunDocuments(ctx, &req)
 	if err != nil {
 		return err
 	}
