@@ -14,7 +14,7 @@ linters:
               desc: services talk through the bus; only pkg/node puts them together
         pure:
           list-mode: strict
-          files: ["**/pkg/run/*.go", "**/pkg/evidence/**", "**/pkg/conversation/**", "**/pkg/report/**", "**/pkg/promises/**", "!$test"]
+          files: ["**/pkg/run/*.go", "**/pkg/learning/*.go", "**/pkg/evidence/**", "**/pkg/conversation/**", "**/pkg/report/**", "**/pkg/promises/**", "!$test"]
           allow:
             - bytes
             - cmp

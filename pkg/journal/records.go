@@ -26,11 +26,19 @@ var (
 	Keys = Records[pb.KeyRecord, *pb.KeyRecord]{"key/"}
 	// Tokens are named by their ids.
 	Tokens = Records[pb.TokenRecord, *pb.TokenRecord]{"token/"}
+	// Learning has a stream for each tenant, and Audiences one for each TENANT/AUDIENCE.
+	Learning  = Records[pb.LearningRecord, *pb.LearningRecord]{"learning/"}
+	Audiences = Records[pb.AudienceRecord, *pb.AudienceRecord]{"audience/"}
 )
 
 // Read returns all the entries of a stream.
 func (r Records[T, P]) Read(ctx context.Context, store *eventstore.Store, name string) ([]P, error) {
-	stored, err := store.Read(ctx, eventstore.Position{Stream: r.prefix + name})
+	return r.ReadAfter(ctx, store, name, 0)
+}
+
+// ReadAfter returns the entries that a stream has beyond a length.
+func (r Records[T, P]) ReadAfter(ctx context.Context, store *eventstore.Store, name string, length int64) ([]P, error) {
+	stored, err := store.Read(ctx, eventstore.Position{Stream: r.prefix + name, Seq: length})
 	entries := make([]P, len(stored))
 	for i, record := range stored {
 		entries[i] = new(T)

@@ -12,8 +12,10 @@ import (
 type Result struct {
 	Evidence []*pb.Evidence
 	Note     string
-	Fault    pb.ToolFault
-	Error    string
+	// Skill is the skill that was read, which is never evidence.
+	Skill *pb.SkillRef
+	Fault pb.ToolFault
+	Error string
 }
 
 // TakeTurn records a model turn that asks for tools. Its calls get ids of ours, and those that need approval are
@@ -47,7 +49,7 @@ func (c *Change) recordResult(task string, call *pb.ToolCall, result Result, reu
 		}
 		return
 	}
-	finished := &pb.ToolFinished{Call: call.Id, Tool: call.Tool, Note: result.Note, ReusedFrom: reusedFrom}
+	finished := &pb.ToolFinished{Call: call.Id, Tool: call.Tool, Note: result.Note, Skill: result.Skill, ReusedFrom: reusedFrom}
 	for i, e := range result.Evidence {
 		finished.Evidence = append(finished.Evidence, &pb.Evidence{Ref: c.nextRef(i), Text: e.Text, Source: e.Source})
 	}

@@ -17,8 +17,11 @@ const (
 	Finalizer   Service = "finalizer"
 )
 
-// Services lists them all.
-var Services = []Service{Dispatcher, SeatWorker, QualityGate, Reviewer, Finalizer}
+// Learner takes steps too, which are an audience's and no run's.
+const Learner Service = "learner"
+
+// Services lists all that have a work queue.
+var Services = []Service{Dispatcher, SeatWorker, QualityGate, Reviewer, Finalizer, Learner}
 
 var serviceOf = [...]Service{
 	planning: Dispatcher, discussing: SeatWorker, working: SeatWorker, checking: QualityGate,

@@ -63,6 +63,11 @@ func (r *reader) team(root value) *Team {
 		"write_policy":  r.choice(&t.WritePolicy, policies),
 		"schema_repair": r.flag(&t.SchemaRepair),
 		"quality":       func(v value) { r.quality(v, &t.Quality) },
+		"learning": func(v value) {
+			var audience string
+			r.fields(v, fields{"audience": r.choice(&audience, []string{"submitter", "tenant"})})
+			t.SharesLearning = audience == "tenant"
+		},
 		"tenants": func(v value) {
 			if t.Tenants = r.names(v, nil); len(t.Tenants) == 0 {
 				r.fault(v, `names nobody; list the tenants, or "*" for all`)

@@ -49,6 +49,8 @@ type Team struct {
 	Limits      Limits               `json:"limits"`
 	// SchemaRepair says whether a reply that does not validate gets one repair turn.
 	SchemaRepair bool `json:"schema_repair"`
+	// SharesLearning makes the whole tenant the audience of the team's runs, in place of each submitter.
+	SharesLearning bool `json:"shares_learning,omitempty"`
 
 	frozen struct {
 		once     sync.Once
@@ -132,7 +134,7 @@ func (t *Team) WithModel(m Model) *Team {
 		Name: t.Name, Description: t.Description, Tenants: t.Tenants, Mode: t.Mode, MaxRounds: t.MaxRounds,
 		Models: map[string]Model{key: m.withDefaults()}, Manager: t.Manager, Seats: slices.Clone(t.Seats),
 		MCPServers: t.MCPServers, Quality: t.Quality, WritePolicy: t.WritePolicy, Limits: t.Limits,
-		SchemaRepair: t.SchemaRepair,
+		SchemaRepair: t.SchemaRepair, SharesLearning: t.SharesLearning,
 	}
 	c.Manager.Model = key
 	for i := range c.Seats {

@@ -828,7 +828,9 @@ type RunSubmitted struct {
 	RetryOf   string `protobuf:"bytes,13,opt,name=retry_of,json=retryOf,proto3" json:"retry_of,omitempty"`
 	RetryNote string `protobuf:"bytes,14,opt,name=retry_note,json=retryNote,proto3" json:"retry_note,omitempty"`
 	// The W3C trace context under which every step is traced.
-	Traceparent   string `protobuf:"bytes,15,opt,name=traceparent,proto3" json:"traceparent,omitempty"`
+	Traceparent string `protobuf:"bytes,15,opt,name=traceparent,proto3" json:"traceparent,omitempty"`
+	// Set if the tenant had learning on.
+	Learning      *RunLearning `protobuf:"bytes,16,opt,name=learning,proto3" json:"learning,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -968,6 +970,139 @@ func (x *RunSubmitted) GetTraceparent() string {
 	return ""
 }
 
+func (x *RunSubmitted) GetLearning() *RunLearning {
+	if x != nil {
+		return x.Learning
+	}
+	return nil
+}
+
+// RunLearning is what a run freezes of its tenant's learning. It holds no skill's text: the whole tenant can read a
+// run's events, and a skill is its audience's alone.
+type RunLearning struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Whom the run's experience goes to: "user:NAME" or "tenant".
+	Audience string `protobuf:"bytes,1,opt,name=audience,proto3" json:"audience,omitempty"`
+	// The seats are offered the skills that were active when the audience's stream had this length. Zero if there were none.
+	SkillsSeq      int64 `protobuf:"varint,2,opt,name=skills_seq,json=skillsSeq,proto3" json:"skills_seq,omitempty"`
+	PersonaVersion int32 `protobuf:"varint,3,opt,name=persona_version,json=personaVersion,proto3" json:"persona_version,omitempty"`
+	// The persona, as it is added to each agent's instructions.
+	Persona       string `protobuf:"bytes,4,opt,name=persona,proto3" json:"persona,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RunLearning) Reset() {
+	*x = RunLearning{}
+	mi := &file_roundtable_v1_events_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RunLearning) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RunLearning) ProtoMessage() {}
+
+func (x *RunLearning) ProtoReflect() protoreflect.Message {
+	mi := &file_roundtable_v1_events_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RunLearning.ProtoReflect.Descriptor instead.
+func (*RunLearning) Descriptor() ([]byte, []int) {
+	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *RunLearning) GetAudience() string {
+	if x != nil {
+		return x.Audience
+	}
+	return ""
+}
+
+func (x *RunLearning) GetSkillsSeq() int64 {
+	if x != nil {
+		return x.SkillsSeq
+	}
+	return 0
+}
+
+func (x *RunLearning) GetPersonaVersion() int32 {
+	if x != nil {
+		return x.PersonaVersion
+	}
+	return 0
+}
+
+func (x *RunLearning) GetPersona() string {
+	if x != nil {
+		return x.Persona
+	}
+	return ""
+}
+
+// SkillRef names a version of one of the audience's skills.
+type SkillRef struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	Version       int32                  `protobuf:"varint,2,opt,name=version,proto3" json:"version,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SkillRef) Reset() {
+	*x = SkillRef{}
+	mi := &file_roundtable_v1_events_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SkillRef) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SkillRef) ProtoMessage() {}
+
+func (x *SkillRef) ProtoReflect() protoreflect.Message {
+	mi := &file_roundtable_v1_events_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SkillRef.ProtoReflect.Descriptor instead.
+func (*SkillRef) Descriptor() ([]byte, []int) {
+	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *SkillRef) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *SkillRef) GetVersion() int32 {
+	if x != nil {
+		return x.Version
+	}
+	return 0
+}
+
 // Inheritance is a run's own copy of what it takes over from earlier runs, so that it stays whole if they are deleted.
 type Inheritance struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -993,7 +1128,7 @@ type Inheritance struct {
 
 func (x *Inheritance) Reset() {
 	*x = Inheritance{}
-	mi := &file_roundtable_v1_events_proto_msgTypes[2]
+	mi := &file_roundtable_v1_events_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1005,7 +1140,7 @@ func (x *Inheritance) String() string {
 func (*Inheritance) ProtoMessage() {}
 
 func (x *Inheritance) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_events_proto_msgTypes[2]
+	mi := &file_roundtable_v1_events_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1018,7 +1153,7 @@ func (x *Inheritance) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Inheritance.ProtoReflect.Descriptor instead.
 func (*Inheritance) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{2}
+	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Inheritance) GetHistory() []*Exchange {
@@ -1095,7 +1230,7 @@ type Exchange struct {
 
 func (x *Exchange) Reset() {
 	*x = Exchange{}
-	mi := &file_roundtable_v1_events_proto_msgTypes[3]
+	mi := &file_roundtable_v1_events_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1107,7 +1242,7 @@ func (x *Exchange) String() string {
 func (*Exchange) ProtoMessage() {}
 
 func (x *Exchange) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_events_proto_msgTypes[3]
+	mi := &file_roundtable_v1_events_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1120,7 +1255,7 @@ func (x *Exchange) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Exchange.ProtoReflect.Descriptor instead.
 func (*Exchange) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{3}
+	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Exchange) GetAsked() string {
@@ -1147,7 +1282,7 @@ type QuestionAsked struct {
 
 func (x *QuestionAsked) Reset() {
 	*x = QuestionAsked{}
-	mi := &file_roundtable_v1_events_proto_msgTypes[4]
+	mi := &file_roundtable_v1_events_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1159,7 +1294,7 @@ func (x *QuestionAsked) String() string {
 func (*QuestionAsked) ProtoMessage() {}
 
 func (x *QuestionAsked) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_events_proto_msgTypes[4]
+	mi := &file_roundtable_v1_events_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1172,7 +1307,7 @@ func (x *QuestionAsked) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use QuestionAsked.ProtoReflect.Descriptor instead.
 func (*QuestionAsked) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{4}
+	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *QuestionAsked) GetQuestion() string {
@@ -1193,7 +1328,7 @@ type QuestionAnswered struct {
 
 func (x *QuestionAnswered) Reset() {
 	*x = QuestionAnswered{}
-	mi := &file_roundtable_v1_events_proto_msgTypes[5]
+	mi := &file_roundtable_v1_events_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1205,7 +1340,7 @@ func (x *QuestionAnswered) String() string {
 func (*QuestionAnswered) ProtoMessage() {}
 
 func (x *QuestionAnswered) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_events_proto_msgTypes[5]
+	mi := &file_roundtable_v1_events_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1218,7 +1353,7 @@ func (x *QuestionAnswered) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use QuestionAnswered.ProtoReflect.Descriptor instead.
 func (*QuestionAnswered) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{5}
+	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *QuestionAnswered) GetAnswer() *Evidence {
@@ -1249,7 +1384,7 @@ type PlanMade struct {
 
 func (x *PlanMade) Reset() {
 	*x = PlanMade{}
-	mi := &file_roundtable_v1_events_proto_msgTypes[6]
+	mi := &file_roundtable_v1_events_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1261,7 +1396,7 @@ func (x *PlanMade) String() string {
 func (*PlanMade) ProtoMessage() {}
 
 func (x *PlanMade) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_events_proto_msgTypes[6]
+	mi := &file_roundtable_v1_events_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1274,7 +1409,7 @@ func (x *PlanMade) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PlanMade.ProtoReflect.Descriptor instead.
 func (*PlanMade) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{6}
+	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *PlanMade) GetIntent() Intent {
@@ -1317,7 +1452,7 @@ type SeatSpoke struct {
 
 func (x *SeatSpoke) Reset() {
 	*x = SeatSpoke{}
-	mi := &file_roundtable_v1_events_proto_msgTypes[7]
+	mi := &file_roundtable_v1_events_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1329,7 +1464,7 @@ func (x *SeatSpoke) String() string {
 func (*SeatSpoke) ProtoMessage() {}
 
 func (x *SeatSpoke) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_events_proto_msgTypes[7]
+	mi := &file_roundtable_v1_events_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1342,7 +1477,7 @@ func (x *SeatSpoke) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SeatSpoke.ProtoReflect.Descriptor instead.
 func (*SeatSpoke) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{7}
+	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *SeatSpoke) GetSeat() string {
@@ -1368,7 +1503,7 @@ type TaskStarted struct {
 
 func (x *TaskStarted) Reset() {
 	*x = TaskStarted{}
-	mi := &file_roundtable_v1_events_proto_msgTypes[8]
+	mi := &file_roundtable_v1_events_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1380,7 +1515,7 @@ func (x *TaskStarted) String() string {
 func (*TaskStarted) ProtoMessage() {}
 
 func (x *TaskStarted) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_events_proto_msgTypes[8]
+	mi := &file_roundtable_v1_events_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1393,7 +1528,7 @@ func (x *TaskStarted) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TaskStarted.ProtoReflect.Descriptor instead.
 func (*TaskStarted) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{8}
+	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{10}
 }
 
 // TaskKept carries an accepted task over from the run that this one retries. Its facts are in the inheritance.
@@ -1409,7 +1544,7 @@ type TaskKept struct {
 
 func (x *TaskKept) Reset() {
 	*x = TaskKept{}
-	mi := &file_roundtable_v1_events_proto_msgTypes[9]
+	mi := &file_roundtable_v1_events_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1421,7 +1556,7 @@ func (x *TaskKept) String() string {
 func (*TaskKept) ProtoMessage() {}
 
 func (x *TaskKept) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_events_proto_msgTypes[9]
+	mi := &file_roundtable_v1_events_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1434,7 +1569,7 @@ func (x *TaskKept) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TaskKept.ProtoReflect.Descriptor instead.
 func (*TaskKept) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{9}
+	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *TaskKept) GetSeat() string {
@@ -1478,7 +1613,7 @@ type ModelReply struct {
 
 func (x *ModelReply) Reset() {
 	*x = ModelReply{}
-	mi := &file_roundtable_v1_events_proto_msgTypes[10]
+	mi := &file_roundtable_v1_events_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1490,7 +1625,7 @@ func (x *ModelReply) String() string {
 func (*ModelReply) ProtoMessage() {}
 
 func (x *ModelReply) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_events_proto_msgTypes[10]
+	mi := &file_roundtable_v1_events_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1503,7 +1638,7 @@ func (x *ModelReply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ModelReply.ProtoReflect.Descriptor instead.
 func (*ModelReply) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{10}
+	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *ModelReply) GetText() string {
@@ -1549,7 +1684,7 @@ type ToolCall struct {
 
 func (x *ToolCall) Reset() {
 	*x = ToolCall{}
-	mi := &file_roundtable_v1_events_proto_msgTypes[11]
+	mi := &file_roundtable_v1_events_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1561,7 +1696,7 @@ func (x *ToolCall) String() string {
 func (*ToolCall) ProtoMessage() {}
 
 func (x *ToolCall) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_events_proto_msgTypes[11]
+	mi := &file_roundtable_v1_events_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1574,7 +1709,7 @@ func (x *ToolCall) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ToolCall.ProtoReflect.Descriptor instead.
 func (*ToolCall) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{11}
+	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *ToolCall) GetId() string {
@@ -1643,7 +1778,7 @@ type TurnTaken struct {
 
 func (x *TurnTaken) Reset() {
 	*x = TurnTaken{}
-	mi := &file_roundtable_v1_events_proto_msgTypes[12]
+	mi := &file_roundtable_v1_events_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1655,7 +1790,7 @@ func (x *TurnTaken) String() string {
 func (*TurnTaken) ProtoMessage() {}
 
 func (x *TurnTaken) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_events_proto_msgTypes[12]
+	mi := &file_roundtable_v1_events_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1668,7 +1803,7 @@ func (x *TurnTaken) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TurnTaken.ProtoReflect.Descriptor instead.
 func (*TurnTaken) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{12}
+	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *TurnTaken) GetReply() *ModelReply {
@@ -1689,14 +1824,16 @@ type ToolFinished struct {
 	// The id of the run in which an identical write gave this result. If set, nothing was run.
 	ReusedFrom string `protobuf:"bytes,5,opt,name=reused_from,json=reusedFrom,proto3" json:"reused_from,omitempty"`
 	// The result of a write that came in after the seat had gone on or the run had ended. It gives no evidence.
-	LateResult    string `protobuf:"bytes,6,opt,name=late_result,json=lateResult,proto3" json:"late_result,omitempty"`
+	LateResult string `protobuf:"bytes,6,opt,name=late_result,json=lateResult,proto3" json:"late_result,omitempty"`
+	// The skill that read_skill gave the seat. It gives no evidence.
+	Skill         *SkillRef `protobuf:"bytes,7,opt,name=skill,proto3" json:"skill,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ToolFinished) Reset() {
 	*x = ToolFinished{}
-	mi := &file_roundtable_v1_events_proto_msgTypes[13]
+	mi := &file_roundtable_v1_events_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1708,7 +1845,7 @@ func (x *ToolFinished) String() string {
 func (*ToolFinished) ProtoMessage() {}
 
 func (x *ToolFinished) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_events_proto_msgTypes[13]
+	mi := &file_roundtable_v1_events_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1721,7 +1858,7 @@ func (x *ToolFinished) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ToolFinished.ProtoReflect.Descriptor instead.
 func (*ToolFinished) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{13}
+	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *ToolFinished) GetCall() string {
@@ -1766,6 +1903,13 @@ func (x *ToolFinished) GetLateResult() string {
 	return ""
 }
 
+func (x *ToolFinished) GetSkill() *SkillRef {
+	if x != nil {
+		return x.Skill
+	}
+	return nil
+}
+
 // ApprovalRequested pauses a seat at a call until a person decides.
 type ApprovalRequested struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1776,7 +1920,7 @@ type ApprovalRequested struct {
 
 func (x *ApprovalRequested) Reset() {
 	*x = ApprovalRequested{}
-	mi := &file_roundtable_v1_events_proto_msgTypes[14]
+	mi := &file_roundtable_v1_events_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1788,7 +1932,7 @@ func (x *ApprovalRequested) String() string {
 func (*ApprovalRequested) ProtoMessage() {}
 
 func (x *ApprovalRequested) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_events_proto_msgTypes[14]
+	mi := &file_roundtable_v1_events_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1801,7 +1945,7 @@ func (x *ApprovalRequested) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ApprovalRequested.ProtoReflect.Descriptor instead.
 func (*ApprovalRequested) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{14}
+	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *ApprovalRequested) GetApproval() *Approval {
@@ -1826,7 +1970,7 @@ type ApprovalResolved struct {
 
 func (x *ApprovalResolved) Reset() {
 	*x = ApprovalResolved{}
-	mi := &file_roundtable_v1_events_proto_msgTypes[15]
+	mi := &file_roundtable_v1_events_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1838,7 +1982,7 @@ func (x *ApprovalResolved) String() string {
 func (*ApprovalResolved) ProtoMessage() {}
 
 func (x *ApprovalResolved) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_events_proto_msgTypes[15]
+	mi := &file_roundtable_v1_events_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1851,7 +1995,7 @@ func (x *ApprovalResolved) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ApprovalResolved.ProtoReflect.Descriptor instead.
 func (*ApprovalResolved) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{15}
+	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *ApprovalResolved) GetCall() string {
@@ -1901,7 +2045,7 @@ type ToolStarted struct {
 
 func (x *ToolStarted) Reset() {
 	*x = ToolStarted{}
-	mi := &file_roundtable_v1_events_proto_msgTypes[16]
+	mi := &file_roundtable_v1_events_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1913,7 +2057,7 @@ func (x *ToolStarted) String() string {
 func (*ToolStarted) ProtoMessage() {}
 
 func (x *ToolStarted) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_events_proto_msgTypes[16]
+	mi := &file_roundtable_v1_events_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1926,7 +2070,7 @@ func (x *ToolStarted) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ToolStarted.ProtoReflect.Descriptor instead.
 func (*ToolStarted) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{16}
+	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *ToolStarted) GetCall() string {
@@ -1962,7 +2106,7 @@ type ActionSummarized struct {
 
 func (x *ActionSummarized) Reset() {
 	*x = ActionSummarized{}
-	mi := &file_roundtable_v1_events_proto_msgTypes[17]
+	mi := &file_roundtable_v1_events_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1974,7 +2118,7 @@ func (x *ActionSummarized) String() string {
 func (*ActionSummarized) ProtoMessage() {}
 
 func (x *ActionSummarized) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_events_proto_msgTypes[17]
+	mi := &file_roundtable_v1_events_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1987,7 +2131,7 @@ func (x *ActionSummarized) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ActionSummarized.ProtoReflect.Descriptor instead.
 func (*ActionSummarized) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{17}
+	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *ActionSummarized) GetCall() string {
@@ -2017,7 +2161,7 @@ type ToolFailed struct {
 
 func (x *ToolFailed) Reset() {
 	*x = ToolFailed{}
-	mi := &file_roundtable_v1_events_proto_msgTypes[18]
+	mi := &file_roundtable_v1_events_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2029,7 +2173,7 @@ func (x *ToolFailed) String() string {
 func (*ToolFailed) ProtoMessage() {}
 
 func (x *ToolFailed) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_events_proto_msgTypes[18]
+	mi := &file_roundtable_v1_events_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2042,7 +2186,7 @@ func (x *ToolFailed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ToolFailed.ProtoReflect.Descriptor instead.
 func (*ToolFailed) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{18}
+	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *ToolFailed) GetCall() string {
@@ -2090,7 +2234,7 @@ type DeliverySubmitted struct {
 
 func (x *DeliverySubmitted) Reset() {
 	*x = DeliverySubmitted{}
-	mi := &file_roundtable_v1_events_proto_msgTypes[19]
+	mi := &file_roundtable_v1_events_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2102,7 +2246,7 @@ func (x *DeliverySubmitted) String() string {
 func (*DeliverySubmitted) ProtoMessage() {}
 
 func (x *DeliverySubmitted) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_events_proto_msgTypes[19]
+	mi := &file_roundtable_v1_events_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2115,7 +2259,7 @@ func (x *DeliverySubmitted) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeliverySubmitted.ProtoReflect.Descriptor instead.
 func (*DeliverySubmitted) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{19}
+	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *DeliverySubmitted) GetDelivery() *Delivery {
@@ -2167,7 +2311,7 @@ type DeliveryChecked struct {
 
 func (x *DeliveryChecked) Reset() {
 	*x = DeliveryChecked{}
-	mi := &file_roundtable_v1_events_proto_msgTypes[20]
+	mi := &file_roundtable_v1_events_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2179,7 +2323,7 @@ func (x *DeliveryChecked) String() string {
 func (*DeliveryChecked) ProtoMessage() {}
 
 func (x *DeliveryChecked) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_events_proto_msgTypes[20]
+	mi := &file_roundtable_v1_events_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2192,7 +2336,7 @@ func (x *DeliveryChecked) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeliveryChecked.ProtoReflect.Descriptor instead.
 func (*DeliveryChecked) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{20}
+	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *DeliveryChecked) GetFailures() []*Failure {
@@ -2227,7 +2371,7 @@ type ClaimsReviewed struct {
 
 func (x *ClaimsReviewed) Reset() {
 	*x = ClaimsReviewed{}
-	mi := &file_roundtable_v1_events_proto_msgTypes[21]
+	mi := &file_roundtable_v1_events_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2239,7 +2383,7 @@ func (x *ClaimsReviewed) String() string {
 func (*ClaimsReviewed) ProtoMessage() {}
 
 func (x *ClaimsReviewed) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_events_proto_msgTypes[21]
+	mi := &file_roundtable_v1_events_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2252,7 +2396,7 @@ func (x *ClaimsReviewed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ClaimsReviewed.ProtoReflect.Descriptor instead.
 func (*ClaimsReviewed) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{21}
+	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *ClaimsReviewed) GetThrough() int32 {
@@ -2272,7 +2416,7 @@ type DeliveryReviewed struct {
 
 func (x *DeliveryReviewed) Reset() {
 	*x = DeliveryReviewed{}
-	mi := &file_roundtable_v1_events_proto_msgTypes[22]
+	mi := &file_roundtable_v1_events_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2284,7 +2428,7 @@ func (x *DeliveryReviewed) String() string {
 func (*DeliveryReviewed) ProtoMessage() {}
 
 func (x *DeliveryReviewed) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_events_proto_msgTypes[22]
+	mi := &file_roundtable_v1_events_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2297,7 +2441,7 @@ func (x *DeliveryReviewed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeliveryReviewed.ProtoReflect.Descriptor instead.
 func (*DeliveryReviewed) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{22}
+	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *DeliveryReviewed) GetReview() *Review {
@@ -2318,7 +2462,7 @@ type ReworkRequested struct {
 
 func (x *ReworkRequested) Reset() {
 	*x = ReworkRequested{}
-	mi := &file_roundtable_v1_events_proto_msgTypes[23]
+	mi := &file_roundtable_v1_events_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2330,7 +2474,7 @@ func (x *ReworkRequested) String() string {
 func (*ReworkRequested) ProtoMessage() {}
 
 func (x *ReworkRequested) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_events_proto_msgTypes[23]
+	mi := &file_roundtable_v1_events_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2343,7 +2487,7 @@ func (x *ReworkRequested) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReworkRequested.ProtoReflect.Descriptor instead.
 func (*ReworkRequested) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{23}
+	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *ReworkRequested) GetSource() string {
@@ -2363,7 +2507,7 @@ type TaskReassigned struct {
 
 func (x *TaskReassigned) Reset() {
 	*x = TaskReassigned{}
-	mi := &file_roundtable_v1_events_proto_msgTypes[24]
+	mi := &file_roundtable_v1_events_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2375,7 +2519,7 @@ func (x *TaskReassigned) String() string {
 func (*TaskReassigned) ProtoMessage() {}
 
 func (x *TaskReassigned) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_events_proto_msgTypes[24]
+	mi := &file_roundtable_v1_events_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2388,7 +2532,7 @@ func (x *TaskReassigned) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TaskReassigned.ProtoReflect.Descriptor instead.
 func (*TaskReassigned) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{24}
+	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *TaskReassigned) GetSeat() string {
@@ -2408,7 +2552,7 @@ type TaskAccepted struct {
 
 func (x *TaskAccepted) Reset() {
 	*x = TaskAccepted{}
-	mi := &file_roundtable_v1_events_proto_msgTypes[25]
+	mi := &file_roundtable_v1_events_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2420,7 +2564,7 @@ func (x *TaskAccepted) String() string {
 func (*TaskAccepted) ProtoMessage() {}
 
 func (x *TaskAccepted) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_events_proto_msgTypes[25]
+	mi := &file_roundtable_v1_events_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2433,7 +2577,7 @@ func (x *TaskAccepted) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TaskAccepted.ProtoReflect.Descriptor instead.
 func (*TaskAccepted) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{25}
+	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *TaskAccepted) GetFacts() []*Fact {
@@ -2453,7 +2597,7 @@ type GapRecorded struct {
 
 func (x *GapRecorded) Reset() {
 	*x = GapRecorded{}
-	mi := &file_roundtable_v1_events_proto_msgTypes[26]
+	mi := &file_roundtable_v1_events_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2465,7 +2609,7 @@ func (x *GapRecorded) String() string {
 func (*GapRecorded) ProtoMessage() {}
 
 func (x *GapRecorded) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_events_proto_msgTypes[26]
+	mi := &file_roundtable_v1_events_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2478,7 +2622,7 @@ func (x *GapRecorded) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GapRecorded.ProtoReflect.Descriptor instead.
 func (*GapRecorded) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{26}
+	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *GapRecorded) GetGap() *Gap {
@@ -2500,7 +2644,7 @@ type GateEvaluated struct {
 
 func (x *GateEvaluated) Reset() {
 	*x = GateEvaluated{}
-	mi := &file_roundtable_v1_events_proto_msgTypes[27]
+	mi := &file_roundtable_v1_events_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2512,7 +2656,7 @@ func (x *GateEvaluated) String() string {
 func (*GateEvaluated) ProtoMessage() {}
 
 func (x *GateEvaluated) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_events_proto_msgTypes[27]
+	mi := &file_roundtable_v1_events_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2525,7 +2669,7 @@ func (x *GateEvaluated) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GateEvaluated.ProtoReflect.Descriptor instead.
 func (*GateEvaluated) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{27}
+	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *GateEvaluated) GetResult() GateResult {
@@ -2553,7 +2697,7 @@ type Confirmation struct {
 
 func (x *Confirmation) Reset() {
 	*x = Confirmation{}
-	mi := &file_roundtable_v1_events_proto_msgTypes[28]
+	mi := &file_roundtable_v1_events_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2565,7 +2709,7 @@ func (x *Confirmation) String() string {
 func (*Confirmation) ProtoMessage() {}
 
 func (x *Confirmation) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_events_proto_msgTypes[28]
+	mi := &file_roundtable_v1_events_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2578,7 +2722,7 @@ func (x *Confirmation) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Confirmation.ProtoReflect.Descriptor instead.
 func (*Confirmation) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{28}
+	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *Confirmation) GetFact() string {
@@ -2607,7 +2751,7 @@ type Refusal struct {
 
 func (x *Refusal) Reset() {
 	*x = Refusal{}
-	mi := &file_roundtable_v1_events_proto_msgTypes[29]
+	mi := &file_roundtable_v1_events_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2619,7 +2763,7 @@ func (x *Refusal) String() string {
 func (*Refusal) ProtoMessage() {}
 
 func (x *Refusal) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_events_proto_msgTypes[29]
+	mi := &file_roundtable_v1_events_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2632,7 +2776,7 @@ func (x *Refusal) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Refusal.ProtoReflect.Descriptor instead.
 func (*Refusal) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{29}
+	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *Refusal) GetFact() string {
@@ -2671,7 +2815,7 @@ type CrossReviewed struct {
 
 func (x *CrossReviewed) Reset() {
 	*x = CrossReviewed{}
-	mi := &file_roundtable_v1_events_proto_msgTypes[30]
+	mi := &file_roundtable_v1_events_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2683,7 +2827,7 @@ func (x *CrossReviewed) String() string {
 func (*CrossReviewed) ProtoMessage() {}
 
 func (x *CrossReviewed) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_events_proto_msgTypes[30]
+	mi := &file_roundtable_v1_events_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2696,7 +2840,7 @@ func (x *CrossReviewed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CrossReviewed.ProtoReflect.Descriptor instead.
 func (*CrossReviewed) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{30}
+	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *CrossReviewed) GetMissing() string {
@@ -2781,7 +2925,7 @@ type ReportDrafted struct {
 
 func (x *ReportDrafted) Reset() {
 	*x = ReportDrafted{}
-	mi := &file_roundtable_v1_events_proto_msgTypes[31]
+	mi := &file_roundtable_v1_events_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2793,7 +2937,7 @@ func (x *ReportDrafted) String() string {
 func (*ReportDrafted) ProtoMessage() {}
 
 func (x *ReportDrafted) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_events_proto_msgTypes[31]
+	mi := &file_roundtable_v1_events_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2806,7 +2950,7 @@ func (x *ReportDrafted) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReportDrafted.ProtoReflect.Descriptor instead.
 func (*ReportDrafted) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{31}
+	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *ReportDrafted) GetMarkdown() string {
@@ -2838,7 +2982,7 @@ type ReportProblem struct {
 
 func (x *ReportProblem) Reset() {
 	*x = ReportProblem{}
-	mi := &file_roundtable_v1_events_proto_msgTypes[32]
+	mi := &file_roundtable_v1_events_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2850,7 +2994,7 @@ func (x *ReportProblem) String() string {
 func (*ReportProblem) ProtoMessage() {}
 
 func (x *ReportProblem) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_events_proto_msgTypes[32]
+	mi := &file_roundtable_v1_events_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2863,7 +3007,7 @@ func (x *ReportProblem) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReportProblem.ProtoReflect.Descriptor instead.
 func (*ReportProblem) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{32}
+	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *ReportProblem) GetCode() string {
@@ -2906,7 +3050,7 @@ type ReportReviewed struct {
 
 func (x *ReportReviewed) Reset() {
 	*x = ReportReviewed{}
-	mi := &file_roundtable_v1_events_proto_msgTypes[33]
+	mi := &file_roundtable_v1_events_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2918,7 +3062,7 @@ func (x *ReportReviewed) String() string {
 func (*ReportReviewed) ProtoMessage() {}
 
 func (x *ReportReviewed) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_events_proto_msgTypes[33]
+	mi := &file_roundtable_v1_events_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2931,7 +3075,7 @@ func (x *ReportReviewed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReportReviewed.ProtoReflect.Descriptor instead.
 func (*ReportReviewed) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{33}
+	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *ReportReviewed) GetProblems() []*ReportProblem {
@@ -2958,7 +3102,7 @@ type RunCompleted struct {
 
 func (x *RunCompleted) Reset() {
 	*x = RunCompleted{}
-	mi := &file_roundtable_v1_events_proto_msgTypes[34]
+	mi := &file_roundtable_v1_events_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2970,7 +3114,7 @@ func (x *RunCompleted) String() string {
 func (*RunCompleted) ProtoMessage() {}
 
 func (x *RunCompleted) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_events_proto_msgTypes[34]
+	mi := &file_roundtable_v1_events_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2983,7 +3127,7 @@ func (x *RunCompleted) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunCompleted.ProtoReflect.Descriptor instead.
 func (*RunCompleted) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{34}
+	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *RunCompleted) GetReport() *Report {
@@ -3004,7 +3148,7 @@ type RunFailed struct {
 
 func (x *RunFailed) Reset() {
 	*x = RunFailed{}
-	mi := &file_roundtable_v1_events_proto_msgTypes[35]
+	mi := &file_roundtable_v1_events_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3016,7 +3160,7 @@ func (x *RunFailed) String() string {
 func (*RunFailed) ProtoMessage() {}
 
 func (x *RunFailed) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_events_proto_msgTypes[35]
+	mi := &file_roundtable_v1_events_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3029,7 +3173,7 @@ func (x *RunFailed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunFailed.ProtoReflect.Descriptor instead.
 func (*RunFailed) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{35}
+	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *RunFailed) GetError() *RunError {
@@ -3058,7 +3202,7 @@ type RunCancelled struct {
 
 func (x *RunCancelled) Reset() {
 	*x = RunCancelled{}
-	mi := &file_roundtable_v1_events_proto_msgTypes[36]
+	mi := &file_roundtable_v1_events_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3070,7 +3214,7 @@ func (x *RunCancelled) String() string {
 func (*RunCancelled) ProtoMessage() {}
 
 func (x *RunCancelled) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_events_proto_msgTypes[36]
+	mi := &file_roundtable_v1_events_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3083,7 +3227,7 @@ func (x *RunCancelled) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunCancelled.ProtoReflect.Descriptor instead.
 func (*RunCancelled) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{36}
+	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *RunCancelled) GetError() *RunError {
@@ -3118,7 +3262,7 @@ type ReplyRefused struct {
 
 func (x *ReplyRefused) Reset() {
 	*x = ReplyRefused{}
-	mi := &file_roundtable_v1_events_proto_msgTypes[37]
+	mi := &file_roundtable_v1_events_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3130,7 +3274,7 @@ func (x *ReplyRefused) String() string {
 func (*ReplyRefused) ProtoMessage() {}
 
 func (x *ReplyRefused) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_events_proto_msgTypes[37]
+	mi := &file_roundtable_v1_events_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3143,7 +3287,7 @@ func (x *ReplyRefused) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReplyRefused.ProtoReflect.Descriptor instead.
 func (*ReplyRefused) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{37}
+	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{39}
 }
 
 func (x *ReplyRefused) GetReply() *ModelReply {
@@ -3173,7 +3317,7 @@ type UsageRecorded struct {
 
 func (x *UsageRecorded) Reset() {
 	*x = UsageRecorded{}
-	mi := &file_roundtable_v1_events_proto_msgTypes[38]
+	mi := &file_roundtable_v1_events_proto_msgTypes[40]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3185,7 +3329,7 @@ func (x *UsageRecorded) String() string {
 func (*UsageRecorded) ProtoMessage() {}
 
 func (x *UsageRecorded) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_events_proto_msgTypes[38]
+	mi := &file_roundtable_v1_events_proto_msgTypes[40]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3198,7 +3342,7 @@ func (x *UsageRecorded) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UsageRecorded.ProtoReflect.Descriptor instead.
 func (*UsageRecorded) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{38}
+	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{40}
 }
 
 func (x *UsageRecorded) GetReplaces() string {
@@ -3225,7 +3369,7 @@ type StepTakenOver struct {
 
 func (x *StepTakenOver) Reset() {
 	*x = StepTakenOver{}
-	mi := &file_roundtable_v1_events_proto_msgTypes[39]
+	mi := &file_roundtable_v1_events_proto_msgTypes[41]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3237,7 +3381,7 @@ func (x *StepTakenOver) String() string {
 func (*StepTakenOver) ProtoMessage() {}
 
 func (x *StepTakenOver) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_events_proto_msgTypes[39]
+	mi := &file_roundtable_v1_events_proto_msgTypes[41]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3250,7 +3394,7 @@ func (x *StepTakenOver) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StepTakenOver.ProtoReflect.Descriptor instead.
 func (*StepTakenOver) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{39}
+	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{41}
 }
 
 func (x *StepTakenOver) GetStep() string {
@@ -3272,7 +3416,7 @@ type BudgetSpent struct {
 
 func (x *BudgetSpent) Reset() {
 	*x = BudgetSpent{}
-	mi := &file_roundtable_v1_events_proto_msgTypes[40]
+	mi := &file_roundtable_v1_events_proto_msgTypes[42]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3284,7 +3428,7 @@ func (x *BudgetSpent) String() string {
 func (*BudgetSpent) ProtoMessage() {}
 
 func (x *BudgetSpent) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_events_proto_msgTypes[40]
+	mi := &file_roundtable_v1_events_proto_msgTypes[42]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3297,7 +3441,7 @@ func (x *BudgetSpent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BudgetSpent.ProtoReflect.Descriptor instead.
 func (*BudgetSpent) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{40}
+	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{42}
 }
 
 func (x *BudgetSpent) GetLimit() string {
@@ -3324,7 +3468,7 @@ type StoreRestored struct {
 
 func (x *StoreRestored) Reset() {
 	*x = StoreRestored{}
-	mi := &file_roundtable_v1_events_proto_msgTypes[41]
+	mi := &file_roundtable_v1_events_proto_msgTypes[43]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3336,7 +3480,7 @@ func (x *StoreRestored) String() string {
 func (*StoreRestored) ProtoMessage() {}
 
 func (x *StoreRestored) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_events_proto_msgTypes[41]
+	mi := &file_roundtable_v1_events_proto_msgTypes[43]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3349,7 +3493,7 @@ func (x *StoreRestored) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StoreRestored.ProtoReflect.Descriptor instead.
 func (*StoreRestored) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{41}
+	return file_roundtable_v1_events_proto_rawDescGZIP(), []int{43}
 }
 
 var File_roundtable_v1_events_proto protoreflect.FileDescriptor
@@ -3404,7 +3548,7 @@ const file_roundtable_v1_events_proto_rawDesc = "" +
 	"\x11action_summarized\x18/ \x01(\v2\x1f.roundtable.v1.ActionSummarizedH\x00R\x10actionSummarized\x12H\n" +
 	"\x0fclaims_reviewed\x180 \x01(\v2\x1d.roundtable.v1.ClaimsReviewedH\x00R\x0eclaimsReviewed\x12E\n" +
 	"\x0estore_restored\x181 \x01(\v2\x1c.roundtable.v1.StoreRestoredH\x00R\rstoreRestoredB\x06\n" +
-	"\x04body\"\xa6\x04\n" +
+	"\x04body\"\xde\x04\n" +
 	"\fRunSubmitted\x12\x16\n" +
 	"\x06tenant\x18\x01 \x01(\tR\x06tenant\x12'\n" +
 	"\x0fconversation_id\x18\x02 \x01(\tR\x0econversationId\x12\x12\n" +
@@ -3423,7 +3567,17 @@ const file_roundtable_v1_events_proto_rawDesc = "" +
 	"\bretry_of\x18\r \x01(\tR\aretryOf\x12\x1d\n" +
 	"\n" +
 	"retry_note\x18\x0e \x01(\tR\tretryNote\x12 \n" +
-	"\vtraceparent\x18\x0f \x01(\tR\vtraceparent\"\xa9\x03\n" +
+	"\vtraceparent\x18\x0f \x01(\tR\vtraceparent\x126\n" +
+	"\blearning\x18\x10 \x01(\v2\x1a.roundtable.v1.RunLearningR\blearning\"\x8b\x01\n" +
+	"\vRunLearning\x12\x1a\n" +
+	"\baudience\x18\x01 \x01(\tR\baudience\x12\x1d\n" +
+	"\n" +
+	"skills_seq\x18\x02 \x01(\x03R\tskillsSeq\x12'\n" +
+	"\x0fpersona_version\x18\x03 \x01(\x05R\x0epersonaVersion\x12\x18\n" +
+	"\apersona\x18\x04 \x01(\tR\apersona\"4\n" +
+	"\bSkillRef\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\x18\n" +
+	"\aversion\x18\x02 \x01(\x05R\aversion\"\xa9\x03\n" +
 	"\vInheritance\x121\n" +
 	"\ahistory\x18\x01 \x03(\v2\x17.roundtable.v1.ExchangeR\ahistory\x12)\n" +
 	"\x05facts\x18\x02 \x03(\v2\x13.roundtable.v1.FactR\x05facts\x123\n" +
@@ -3476,7 +3630,7 @@ const file_roundtable_v1_events_proto_rawDesc = "" +
 	"idempotent\x12\x18\n" +
 	"\aconfirm\x18\b \x01(\bR\aconfirm\"<\n" +
 	"\tTurnTaken\x12/\n" +
-	"\x05reply\x18\x01 \x01(\v2\x19.roundtable.v1.ModelReplyR\x05reply\"\xc1\x01\n" +
+	"\x05reply\x18\x01 \x01(\v2\x19.roundtable.v1.ModelReplyR\x05reply\"\xf0\x01\n" +
 	"\fToolFinished\x12\x12\n" +
 	"\x04call\x18\x01 \x01(\tR\x04call\x12\x12\n" +
 	"\x04tool\x18\x02 \x01(\tR\x04tool\x123\n" +
@@ -3485,7 +3639,8 @@ const file_roundtable_v1_events_proto_rawDesc = "" +
 	"\vreused_from\x18\x05 \x01(\tR\n" +
 	"reusedFrom\x12\x1f\n" +
 	"\vlate_result\x18\x06 \x01(\tR\n" +
-	"lateResult\"H\n" +
+	"lateResult\x12-\n" +
+	"\x05skill\x18\a \x01(\v2\x17.roundtable.v1.SkillRefR\x05skill\"H\n" +
 	"\x11ApprovalRequested\x123\n" +
 	"\bapproval\x18\x01 \x01(\v2\x17.roundtable.v1.ApprovalR\bapproval\"\xbf\x01\n" +
 	"\x10ApprovalResolved\x12\x12\n" +
@@ -3611,152 +3766,156 @@ func file_roundtable_v1_events_proto_rawDescGZIP() []byte {
 }
 
 var file_roundtable_v1_events_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_roundtable_v1_events_proto_msgTypes = make([]protoimpl.MessageInfo, 42)
+var file_roundtable_v1_events_proto_msgTypes = make([]protoimpl.MessageInfo, 44)
 var file_roundtable_v1_events_proto_goTypes = []any{
 	(ToolFault)(0),                // 0: roundtable.v1.ToolFault
 	(GateResult)(0),               // 1: roundtable.v1.GateResult
 	(*Event)(nil),                 // 2: roundtable.v1.Event
 	(*RunSubmitted)(nil),          // 3: roundtable.v1.RunSubmitted
-	(*Inheritance)(nil),           // 4: roundtable.v1.Inheritance
-	(*Exchange)(nil),              // 5: roundtable.v1.Exchange
-	(*QuestionAsked)(nil),         // 6: roundtable.v1.QuestionAsked
-	(*QuestionAnswered)(nil),      // 7: roundtable.v1.QuestionAnswered
-	(*PlanMade)(nil),              // 8: roundtable.v1.PlanMade
-	(*SeatSpoke)(nil),             // 9: roundtable.v1.SeatSpoke
-	(*TaskStarted)(nil),           // 10: roundtable.v1.TaskStarted
-	(*TaskKept)(nil),              // 11: roundtable.v1.TaskKept
-	(*ModelReply)(nil),            // 12: roundtable.v1.ModelReply
-	(*ToolCall)(nil),              // 13: roundtable.v1.ToolCall
-	(*TurnTaken)(nil),             // 14: roundtable.v1.TurnTaken
-	(*ToolFinished)(nil),          // 15: roundtable.v1.ToolFinished
-	(*ApprovalRequested)(nil),     // 16: roundtable.v1.ApprovalRequested
-	(*ApprovalResolved)(nil),      // 17: roundtable.v1.ApprovalResolved
-	(*ToolStarted)(nil),           // 18: roundtable.v1.ToolStarted
-	(*ActionSummarized)(nil),      // 19: roundtable.v1.ActionSummarized
-	(*ToolFailed)(nil),            // 20: roundtable.v1.ToolFailed
-	(*DeliverySubmitted)(nil),     // 21: roundtable.v1.DeliverySubmitted
-	(*DeliveryChecked)(nil),       // 22: roundtable.v1.DeliveryChecked
-	(*ClaimsReviewed)(nil),        // 23: roundtable.v1.ClaimsReviewed
-	(*DeliveryReviewed)(nil),      // 24: roundtable.v1.DeliveryReviewed
-	(*ReworkRequested)(nil),       // 25: roundtable.v1.ReworkRequested
-	(*TaskReassigned)(nil),        // 26: roundtable.v1.TaskReassigned
-	(*TaskAccepted)(nil),          // 27: roundtable.v1.TaskAccepted
-	(*GapRecorded)(nil),           // 28: roundtable.v1.GapRecorded
-	(*GateEvaluated)(nil),         // 29: roundtable.v1.GateEvaluated
-	(*Confirmation)(nil),          // 30: roundtable.v1.Confirmation
-	(*Refusal)(nil),               // 31: roundtable.v1.Refusal
-	(*CrossReviewed)(nil),         // 32: roundtable.v1.CrossReviewed
-	(*ReportDrafted)(nil),         // 33: roundtable.v1.ReportDrafted
-	(*ReportProblem)(nil),         // 34: roundtable.v1.ReportProblem
-	(*ReportReviewed)(nil),        // 35: roundtable.v1.ReportReviewed
-	(*RunCompleted)(nil),          // 36: roundtable.v1.RunCompleted
-	(*RunFailed)(nil),             // 37: roundtable.v1.RunFailed
-	(*RunCancelled)(nil),          // 38: roundtable.v1.RunCancelled
-	(*ReplyRefused)(nil),          // 39: roundtable.v1.ReplyRefused
-	(*UsageRecorded)(nil),         // 40: roundtable.v1.UsageRecorded
-	(*StepTakenOver)(nil),         // 41: roundtable.v1.StepTakenOver
-	(*BudgetSpent)(nil),           // 42: roundtable.v1.BudgetSpent
-	(*StoreRestored)(nil),         // 43: roundtable.v1.StoreRestored
-	(*timestamppb.Timestamp)(nil), // 44: google.protobuf.Timestamp
-	(*Usage)(nil),                 // 45: roundtable.v1.Usage
-	(*Rules)(nil),                 // 46: roundtable.v1.Rules
-	(*Document)(nil),              // 47: roundtable.v1.Document
-	(*Fact)(nil),                  // 48: roundtable.v1.Fact
-	(*Evidence)(nil),              // 49: roundtable.v1.Evidence
-	(*Conflict)(nil),              // 50: roundtable.v1.Conflict
-	(*Action)(nil),                // 51: roundtable.v1.Action
-	(Intent)(0),                   // 52: roundtable.v1.Intent
-	(*Contract)(nil),              // 53: roundtable.v1.Contract
-	(Risk)(0),                     // 54: roundtable.v1.Risk
-	(*Approval)(nil),              // 55: roundtable.v1.Approval
-	(ApprovalStatus)(0),           // 56: roundtable.v1.ApprovalStatus
-	(*Delivery)(nil),              // 57: roundtable.v1.Delivery
-	(*Failure)(nil),               // 58: roundtable.v1.Failure
-	(*Review)(nil),                // 59: roundtable.v1.Review
-	(*Gap)(nil),                   // 60: roundtable.v1.Gap
-	(*Report)(nil),                // 61: roundtable.v1.Report
-	(*RunError)(nil),              // 62: roundtable.v1.RunError
-	(*durationpb.Duration)(nil),   // 63: google.protobuf.Duration
+	(*RunLearning)(nil),           // 4: roundtable.v1.RunLearning
+	(*SkillRef)(nil),              // 5: roundtable.v1.SkillRef
+	(*Inheritance)(nil),           // 6: roundtable.v1.Inheritance
+	(*Exchange)(nil),              // 7: roundtable.v1.Exchange
+	(*QuestionAsked)(nil),         // 8: roundtable.v1.QuestionAsked
+	(*QuestionAnswered)(nil),      // 9: roundtable.v1.QuestionAnswered
+	(*PlanMade)(nil),              // 10: roundtable.v1.PlanMade
+	(*SeatSpoke)(nil),             // 11: roundtable.v1.SeatSpoke
+	(*TaskStarted)(nil),           // 12: roundtable.v1.TaskStarted
+	(*TaskKept)(nil),              // 13: roundtable.v1.TaskKept
+	(*ModelReply)(nil),            // 14: roundtable.v1.ModelReply
+	(*ToolCall)(nil),              // 15: roundtable.v1.ToolCall
+	(*TurnTaken)(nil),             // 16: roundtable.v1.TurnTaken
+	(*ToolFinished)(nil),          // 17: roundtable.v1.ToolFinished
+	(*ApprovalRequested)(nil),     // 18: roundtable.v1.ApprovalRequested
+	(*ApprovalResolved)(nil),      // 19: roundtable.v1.ApprovalResolved
+	(*ToolStarted)(nil),           // 20: roundtable.v1.ToolStarted
+	(*ActionSummarized)(nil),      // 21: roundtable.v1.ActionSummarized
+	(*ToolFailed)(nil),            // 22: roundtable.v1.ToolFailed
+	(*DeliverySubmitted)(nil),     // 23: roundtable.v1.DeliverySubmitted
+	(*DeliveryChecked)(nil),       // 24: roundtable.v1.DeliveryChecked
+	(*ClaimsReviewed)(nil),        // 25: roundtable.v1.ClaimsReviewed
+	(*DeliveryReviewed)(nil),      // 26: roundtable.v1.DeliveryReviewed
+	(*ReworkRequested)(nil),       // 27: roundtable.v1.ReworkRequested
+	(*TaskReassigned)(nil),        // 28: roundtable.v1.TaskReassigned
+	(*TaskAccepted)(nil),          // 29: roundtable.v1.TaskAccepted
+	(*GapRecorded)(nil),           // 30: roundtable.v1.GapRecorded
+	(*GateEvaluated)(nil),         // 31: roundtable.v1.GateEvaluated
+	(*Confirmation)(nil),          // 32: roundtable.v1.Confirmation
+	(*Refusal)(nil),               // 33: roundtable.v1.Refusal
+	(*CrossReviewed)(nil),         // 34: roundtable.v1.CrossReviewed
+	(*ReportDrafted)(nil),         // 35: roundtable.v1.ReportDrafted
+	(*ReportProblem)(nil),         // 36: roundtable.v1.ReportProblem
+	(*ReportReviewed)(nil),        // 37: roundtable.v1.ReportReviewed
+	(*RunCompleted)(nil),          // 38: roundtable.v1.RunCompleted
+	(*RunFailed)(nil),             // 39: roundtable.v1.RunFailed
+	(*RunCancelled)(nil),          // 40: roundtable.v1.RunCancelled
+	(*ReplyRefused)(nil),          // 41: roundtable.v1.ReplyRefused
+	(*UsageRecorded)(nil),         // 42: roundtable.v1.UsageRecorded
+	(*StepTakenOver)(nil),         // 43: roundtable.v1.StepTakenOver
+	(*BudgetSpent)(nil),           // 44: roundtable.v1.BudgetSpent
+	(*StoreRestored)(nil),         // 45: roundtable.v1.StoreRestored
+	(*timestamppb.Timestamp)(nil), // 46: google.protobuf.Timestamp
+	(*Usage)(nil),                 // 47: roundtable.v1.Usage
+	(*Rules)(nil),                 // 48: roundtable.v1.Rules
+	(*Document)(nil),              // 49: roundtable.v1.Document
+	(*Fact)(nil),                  // 50: roundtable.v1.Fact
+	(*Evidence)(nil),              // 51: roundtable.v1.Evidence
+	(*Conflict)(nil),              // 52: roundtable.v1.Conflict
+	(*Action)(nil),                // 53: roundtable.v1.Action
+	(Intent)(0),                   // 54: roundtable.v1.Intent
+	(*Contract)(nil),              // 55: roundtable.v1.Contract
+	(Risk)(0),                     // 56: roundtable.v1.Risk
+	(*Approval)(nil),              // 57: roundtable.v1.Approval
+	(ApprovalStatus)(0),           // 58: roundtable.v1.ApprovalStatus
+	(*Delivery)(nil),              // 59: roundtable.v1.Delivery
+	(*Failure)(nil),               // 60: roundtable.v1.Failure
+	(*Review)(nil),                // 61: roundtable.v1.Review
+	(*Gap)(nil),                   // 62: roundtable.v1.Gap
+	(*Report)(nil),                // 63: roundtable.v1.Report
+	(*RunError)(nil),              // 64: roundtable.v1.RunError
+	(*durationpb.Duration)(nil),   // 65: google.protobuf.Duration
 }
 var file_roundtable_v1_events_proto_depIdxs = []int32{
-	44, // 0: roundtable.v1.Event.time:type_name -> google.protobuf.Timestamp
-	45, // 1: roundtable.v1.Event.usage:type_name -> roundtable.v1.Usage
+	46, // 0: roundtable.v1.Event.time:type_name -> google.protobuf.Timestamp
+	47, // 1: roundtable.v1.Event.usage:type_name -> roundtable.v1.Usage
 	3,  // 2: roundtable.v1.Event.run_submitted:type_name -> roundtable.v1.RunSubmitted
-	6,  // 3: roundtable.v1.Event.question_asked:type_name -> roundtable.v1.QuestionAsked
-	7,  // 4: roundtable.v1.Event.question_answered:type_name -> roundtable.v1.QuestionAnswered
-	8,  // 5: roundtable.v1.Event.plan_made:type_name -> roundtable.v1.PlanMade
-	9,  // 6: roundtable.v1.Event.seat_spoke:type_name -> roundtable.v1.SeatSpoke
-	10, // 7: roundtable.v1.Event.task_started:type_name -> roundtable.v1.TaskStarted
-	11, // 8: roundtable.v1.Event.task_kept:type_name -> roundtable.v1.TaskKept
-	14, // 9: roundtable.v1.Event.turn_taken:type_name -> roundtable.v1.TurnTaken
-	15, // 10: roundtable.v1.Event.tool_finished:type_name -> roundtable.v1.ToolFinished
-	20, // 11: roundtable.v1.Event.tool_failed:type_name -> roundtable.v1.ToolFailed
-	21, // 12: roundtable.v1.Event.delivery_submitted:type_name -> roundtable.v1.DeliverySubmitted
-	22, // 13: roundtable.v1.Event.delivery_checked:type_name -> roundtable.v1.DeliveryChecked
-	24, // 14: roundtable.v1.Event.delivery_reviewed:type_name -> roundtable.v1.DeliveryReviewed
-	25, // 15: roundtable.v1.Event.rework_requested:type_name -> roundtable.v1.ReworkRequested
-	26, // 16: roundtable.v1.Event.task_reassigned:type_name -> roundtable.v1.TaskReassigned
-	27, // 17: roundtable.v1.Event.task_accepted:type_name -> roundtable.v1.TaskAccepted
-	28, // 18: roundtable.v1.Event.gap_recorded:type_name -> roundtable.v1.GapRecorded
-	29, // 19: roundtable.v1.Event.gate_evaluated:type_name -> roundtable.v1.GateEvaluated
-	32, // 20: roundtable.v1.Event.cross_reviewed:type_name -> roundtable.v1.CrossReviewed
-	33, // 21: roundtable.v1.Event.report_drafted:type_name -> roundtable.v1.ReportDrafted
-	35, // 22: roundtable.v1.Event.report_reviewed:type_name -> roundtable.v1.ReportReviewed
-	36, // 23: roundtable.v1.Event.run_completed:type_name -> roundtable.v1.RunCompleted
-	37, // 24: roundtable.v1.Event.run_failed:type_name -> roundtable.v1.RunFailed
-	38, // 25: roundtable.v1.Event.run_cancelled:type_name -> roundtable.v1.RunCancelled
-	39, // 26: roundtable.v1.Event.reply_refused:type_name -> roundtable.v1.ReplyRefused
-	40, // 27: roundtable.v1.Event.usage_recorded:type_name -> roundtable.v1.UsageRecorded
-	41, // 28: roundtable.v1.Event.step_taken_over:type_name -> roundtable.v1.StepTakenOver
-	42, // 29: roundtable.v1.Event.budget_spent:type_name -> roundtable.v1.BudgetSpent
-	16, // 30: roundtable.v1.Event.approval_requested:type_name -> roundtable.v1.ApprovalRequested
-	17, // 31: roundtable.v1.Event.approval_resolved:type_name -> roundtable.v1.ApprovalResolved
-	18, // 32: roundtable.v1.Event.tool_started:type_name -> roundtable.v1.ToolStarted
-	19, // 33: roundtable.v1.Event.action_summarized:type_name -> roundtable.v1.ActionSummarized
-	23, // 34: roundtable.v1.Event.claims_reviewed:type_name -> roundtable.v1.ClaimsReviewed
-	43, // 35: roundtable.v1.Event.store_restored:type_name -> roundtable.v1.StoreRestored
-	46, // 36: roundtable.v1.RunSubmitted.rules:type_name -> roundtable.v1.Rules
-	47, // 37: roundtable.v1.RunSubmitted.unread:type_name -> roundtable.v1.Document
-	4,  // 38: roundtable.v1.RunSubmitted.inheritance:type_name -> roundtable.v1.Inheritance
-	5,  // 39: roundtable.v1.Inheritance.history:type_name -> roundtable.v1.Exchange
-	48, // 40: roundtable.v1.Inheritance.facts:type_name -> roundtable.v1.Fact
-	49, // 41: roundtable.v1.Inheritance.evidence:type_name -> roundtable.v1.Evidence
-	50, // 42: roundtable.v1.Inheritance.conflicts:type_name -> roundtable.v1.Conflict
-	51, // 43: roundtable.v1.Inheritance.earlier_writes:type_name -> roundtable.v1.Action
-	51, // 44: roundtable.v1.Inheritance.retried_writes:type_name -> roundtable.v1.Action
-	49, // 45: roundtable.v1.QuestionAnswered.answer:type_name -> roundtable.v1.Evidence
-	52, // 46: roundtable.v1.PlanMade.intent:type_name -> roundtable.v1.Intent
-	53, // 47: roundtable.v1.PlanMade.tasks:type_name -> roundtable.v1.Contract
-	13, // 48: roundtable.v1.ModelReply.calls:type_name -> roundtable.v1.ToolCall
-	54, // 49: roundtable.v1.ToolCall.risk:type_name -> roundtable.v1.Risk
-	12, // 50: roundtable.v1.TurnTaken.reply:type_name -> roundtable.v1.ModelReply
-	49, // 51: roundtable.v1.ToolFinished.evidence:type_name -> roundtable.v1.Evidence
-	55, // 52: roundtable.v1.ApprovalRequested.approval:type_name -> roundtable.v1.Approval
-	56, // 53: roundtable.v1.ApprovalResolved.status:type_name -> roundtable.v1.ApprovalStatus
-	0,  // 54: roundtable.v1.ToolFailed.fault:type_name -> roundtable.v1.ToolFault
-	57, // 55: roundtable.v1.DeliverySubmitted.delivery:type_name -> roundtable.v1.Delivery
-	12, // 56: roundtable.v1.DeliverySubmitted.reply:type_name -> roundtable.v1.ModelReply
-	58, // 57: roundtable.v1.DeliveryChecked.failures:type_name -> roundtable.v1.Failure
-	59, // 58: roundtable.v1.DeliveryReviewed.review:type_name -> roundtable.v1.Review
-	48, // 59: roundtable.v1.TaskAccepted.facts:type_name -> roundtable.v1.Fact
-	60, // 60: roundtable.v1.GapRecorded.gap:type_name -> roundtable.v1.Gap
-	1,  // 61: roundtable.v1.GateEvaluated.result:type_name -> roundtable.v1.GateResult
-	30, // 62: roundtable.v1.CrossReviewed.requested:type_name -> roundtable.v1.Confirmation
-	31, // 63: roundtable.v1.CrossReviewed.refused:type_name -> roundtable.v1.Refusal
-	50, // 64: roundtable.v1.CrossReviewed.conflicts:type_name -> roundtable.v1.Conflict
-	34, // 65: roundtable.v1.ReportReviewed.problems:type_name -> roundtable.v1.ReportProblem
-	61, // 66: roundtable.v1.RunCompleted.report:type_name -> roundtable.v1.Report
-	62, // 67: roundtable.v1.RunFailed.error:type_name -> roundtable.v1.RunError
-	51, // 68: roundtable.v1.RunFailed.actions:type_name -> roundtable.v1.Action
-	62, // 69: roundtable.v1.RunCancelled.error:type_name -> roundtable.v1.RunError
-	51, // 70: roundtable.v1.RunCancelled.actions:type_name -> roundtable.v1.Action
-	12, // 71: roundtable.v1.ReplyRefused.reply:type_name -> roundtable.v1.ModelReply
-	63, // 72: roundtable.v1.BudgetSpent.worked:type_name -> google.protobuf.Duration
-	73, // [73:73] is the sub-list for method output_type
-	73, // [73:73] is the sub-list for method input_type
-	73, // [73:73] is the sub-list for extension type_name
-	73, // [73:73] is the sub-list for extension extendee
-	0,  // [0:73] is the sub-list for field type_name
+	8,  // 3: roundtable.v1.Event.question_asked:type_name -> roundtable.v1.QuestionAsked
+	9,  // 4: roundtable.v1.Event.question_answered:type_name -> roundtable.v1.QuestionAnswered
+	10, // 5: roundtable.v1.Event.plan_made:type_name -> roundtable.v1.PlanMade
+	11, // 6: roundtable.v1.Event.seat_spoke:type_name -> roundtable.v1.SeatSpoke
+	12, // 7: roundtable.v1.Event.task_started:type_name -> roundtable.v1.TaskStarted
+	13, // 8: roundtable.v1.Event.task_kept:type_name -> roundtable.v1.TaskKept
+	16, // 9: roundtable.v1.Event.turn_taken:type_name -> roundtable.v1.TurnTaken
+	17, // 10: roundtable.v1.Event.tool_finished:type_name -> roundtable.v1.ToolFinished
+	22, // 11: roundtable.v1.Event.tool_failed:type_name -> roundtable.v1.ToolFailed
+	23, // 12: roundtable.v1.Event.delivery_submitted:type_name -> roundtable.v1.DeliverySubmitted
+	24, // 13: roundtable.v1.Event.delivery_checked:type_name -> roundtable.v1.DeliveryChecked
+	26, // 14: roundtable.v1.Event.delivery_reviewed:type_name -> roundtable.v1.DeliveryReviewed
+	27, // 15: roundtable.v1.Event.rework_requested:type_name -> roundtable.v1.ReworkRequested
+	28, // 16: roundtable.v1.Event.task_reassigned:type_name -> roundtable.v1.TaskReassigned
+	29, // 17: roundtable.v1.Event.task_accepted:type_name -> roundtable.v1.TaskAccepted
+	30, // 18: roundtable.v1.Event.gap_recorded:type_name -> roundtable.v1.GapRecorded
+	31, // 19: roundtable.v1.Event.gate_evaluated:type_name -> roundtable.v1.GateEvaluated
+	34, // 20: roundtable.v1.Event.cross_reviewed:type_name -> roundtable.v1.CrossReviewed
+	35, // 21: roundtable.v1.Event.report_drafted:type_name -> roundtable.v1.ReportDrafted
+	37, // 22: roundtable.v1.Event.report_reviewed:type_name -> roundtable.v1.ReportReviewed
+	38, // 23: roundtable.v1.Event.run_completed:type_name -> roundtable.v1.RunCompleted
+	39, // 24: roundtable.v1.Event.run_failed:type_name -> roundtable.v1.RunFailed
+	40, // 25: roundtable.v1.Event.run_cancelled:type_name -> roundtable.v1.RunCancelled
+	41, // 26: roundtable.v1.Event.reply_refused:type_name -> roundtable.v1.ReplyRefused
+	42, // 27: roundtable.v1.Event.usage_recorded:type_name -> roundtable.v1.UsageRecorded
+	43, // 28: roundtable.v1.Event.step_taken_over:type_name -> roundtable.v1.StepTakenOver
+	44, // 29: roundtable.v1.Event.budget_spent:type_name -> roundtable.v1.BudgetSpent
+	18, // 30: roundtable.v1.Event.approval_requested:type_name -> roundtable.v1.ApprovalRequested
+	19, // 31: roundtable.v1.Event.approval_resolved:type_name -> roundtable.v1.ApprovalResolved
+	20, // 32: roundtable.v1.Event.tool_started:type_name -> roundtable.v1.ToolStarted
+	21, // 33: roundtable.v1.Event.action_summarized:type_name -> roundtable.v1.ActionSummarized
+	25, // 34: roundtable.v1.Event.claims_reviewed:type_name -> roundtable.v1.ClaimsReviewed
+	45, // 35: roundtable.v1.Event.store_restored:type_name -> roundtable.v1.StoreRestored
+	48, // 36: roundtable.v1.RunSubmitted.rules:type_name -> roundtable.v1.Rules
+	49, // 37: roundtable.v1.RunSubmitted.unread:type_name -> roundtable.v1.Document
+	6,  // 38: roundtable.v1.RunSubmitted.inheritance:type_name -> roundtable.v1.Inheritance
+	4,  // 39: roundtable.v1.RunSubmitted.learning:type_name -> roundtable.v1.RunLearning
+	7,  // 40: roundtable.v1.Inheritance.history:type_name -> roundtable.v1.Exchange
+	50, // 41: roundtable.v1.Inheritance.facts:type_name -> roundtable.v1.Fact
+	51, // 42: roundtable.v1.Inheritance.evidence:type_name -> roundtable.v1.Evidence
+	52, // 43: roundtable.v1.Inheritance.conflicts:type_name -> roundtable.v1.Conflict
+	53, // 44: roundtable.v1.Inheritance.earlier_writes:type_name -> roundtable.v1.Action
+	53, // 45: roundtable.v1.Inheritance.retried_writes:type_name -> roundtable.v1.Action
+	51, // 46: roundtable.v1.QuestionAnswered.answer:type_name -> roundtable.v1.Evidence
+	54, // 47: roundtable.v1.PlanMade.intent:type_name -> roundtable.v1.Intent
+	55, // 48: roundtable.v1.PlanMade.tasks:type_name -> roundtable.v1.Contract
+	15, // 49: roundtable.v1.ModelReply.calls:type_name -> roundtable.v1.ToolCall
+	56, // 50: roundtable.v1.ToolCall.risk:type_name -> roundtable.v1.Risk
+	14, // 51: roundtable.v1.TurnTaken.reply:type_name -> roundtable.v1.ModelReply
+	51, // 52: roundtable.v1.ToolFinished.evidence:type_name -> roundtable.v1.Evidence
+	5,  // 53: roundtable.v1.ToolFinished.skill:type_name -> roundtable.v1.SkillRef
+	57, // 54: roundtable.v1.ApprovalRequested.approval:type_name -> roundtable.v1.Approval
+	58, // 55: roundtable.v1.ApprovalResolved.status:type_name -> roundtable.v1.ApprovalStatus
+	0,  // 56: roundtable.v1.ToolFailed.fault:type_name -> roundtable.v1.ToolFault
+	59, // 57: roundtable.v1.DeliverySubmitted.delivery:type_name -> roundtable.v1.Delivery
+	14, // 58: roundtable.v1.DeliverySubmitted.reply:type_name -> roundtable.v1.ModelReply
+	60, // 59: roundtable.v1.DeliveryChecked.failures:type_name -> roundtable.v1.Failure
+	61, // 60: roundtable.v1.DeliveryReviewed.review:type_name -> roundtable.v1.Review
+	50, // 61: roundtable.v1.TaskAccepted.facts:type_name -> roundtable.v1.Fact
+	62, // 62: roundtable.v1.GapRecorded.gap:type_name -> roundtable.v1.Gap
+	1,  // 63: roundtable.v1.GateEvaluated.result:type_name -> roundtable.v1.GateResult
+	32, // 64: roundtable.v1.CrossReviewed.requested:type_name -> roundtable.v1.Confirmation
+	33, // 65: roundtable.v1.CrossReviewed.refused:type_name -> roundtable.v1.Refusal
+	52, // 66: roundtable.v1.CrossReviewed.conflicts:type_name -> roundtable.v1.Conflict
+	36, // 67: roundtable.v1.ReportReviewed.problems:type_name -> roundtable.v1.ReportProblem
+	63, // 68: roundtable.v1.RunCompleted.report:type_name -> roundtable.v1.Report
+	64, // 69: roundtable.v1.RunFailed.error:type_name -> roundtable.v1.RunError
+	53, // 70: roundtable.v1.RunFailed.actions:type_name -> roundtable.v1.Action
+	64, // 71: roundtable.v1.RunCancelled.error:type_name -> roundtable.v1.RunError
+	53, // 72: roundtable.v1.RunCancelled.actions:type_name -> roundtable.v1.Action
+	14, // 73: roundtable.v1.ReplyRefused.reply:type_name -> roundtable.v1.ModelReply
+	65, // 74: roundtable.v1.BudgetSpent.worked:type_name -> google.protobuf.Duration
+	75, // [75:75] is the sub-list for method output_type
+	75, // [75:75] is the sub-list for method input_type
+	75, // [75:75] is the sub-list for extension type_name
+	75, // [75:75] is the sub-list for extension extendee
+	0,  // [0:75] is the sub-list for field type_name
 }
 
 func init() { file_roundtable_v1_events_proto_init() }
@@ -3808,7 +3967,7 @@ func file_roundtable_v1_events_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_roundtable_v1_events_proto_rawDesc), len(file_roundtable_v1_events_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   42,
+			NumMessages:   44,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

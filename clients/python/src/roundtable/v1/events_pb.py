@@ -119,7 +119,7 @@ class Event(Message[_EventFields]):
         body_omitted: bool
         body: Oneof[Literal["run_submitted"], RunSubmitted] | Oneof[Literal["question_asked"], QuestionAsked] | Oneof[Literal["question_answered"], QuestionAnswered] | Oneof[Literal["plan_made"], PlanMade] | Oneof[Literal["seat_spoke"], SeatSpoke] | Oneof[Literal["task_started"], TaskStarted] | Oneof[Literal["task_kept"], TaskKept] | Oneof[Literal["turn_taken"], TurnTaken] | Oneof[Literal["tool_finished"], ToolFinished] | Oneof[Literal["tool_failed"], ToolFailed] | Oneof[Literal["delivery_submitted"], DeliverySubmitted] | Oneof[Literal["delivery_checked"], DeliveryChecked] | Oneof[Literal["delivery_reviewed"], DeliveryReviewed] | Oneof[Literal["rework_requested"], ReworkRequested] | Oneof[Literal["task_reassigned"], TaskReassigned] | Oneof[Literal["task_accepted"], TaskAccepted] | Oneof[Literal["gap_recorded"], GapRecorded] | Oneof[Literal["gate_evaluated"], GateEvaluated] | Oneof[Literal["cross_reviewed"], CrossReviewed] | Oneof[Literal["report_drafted"], ReportDrafted] | Oneof[Literal["report_reviewed"], ReportReviewed] | Oneof[Literal["run_completed"], RunCompleted] | Oneof[Literal["run_failed"], RunFailed] | Oneof[Literal["run_cancelled"], RunCancelled] | Oneof[Literal["reply_refused"], ReplyRefused] | Oneof[Literal["usage_recorded"], UsageRecorded] | Oneof[Literal["step_taken_over"], StepTakenOver] | Oneof[Literal["budget_spent"], BudgetSpent] | Oneof[Literal["approval_requested"], ApprovalRequested] | Oneof[Literal["approval_resolved"], ApprovalResolved] | Oneof[Literal["tool_started"], ToolStarted] | Oneof[Literal["action_summarized"], ActionSummarized] | Oneof[Literal["claims_reviewed"], ClaimsReviewed] | Oneof[Literal["store_restored"], StoreRestored] | None
 
-_RunSubmittedFields: TypeAlias = Literal["tenant", "conversation_id", "turn", "request", "submitted_by", "team", "team_digest", "rules", "documents_digest", "attaches_documents", "unread", "inheritance", "retry_of", "retry_note", "traceparent"]
+_RunSubmittedFields: TypeAlias = Literal["tenant", "conversation_id", "turn", "request", "submitted_by", "team", "team_digest", "rules", "documents_digest", "attaches_documents", "unread", "inheritance", "retry_of", "retry_note", "traceparent", "learning"]
 
 class RunSubmitted(Message[_RunSubmittedFields]):
     """
@@ -202,9 +202,15 @@ class RunSubmitted(Message[_RunSubmittedFields]):
             ```proto
             string traceparent = 15;
             ```
+        learning:
+            Set if the tenant had learning on.
+
+            ```proto
+            optional roundtable.v1.RunLearning learning = 16;
+            ```
     """
 
-    __slots__ = ("tenant", "conversation_id", "turn", "request", "submitted_by", "team", "team_digest", "rules", "documents_digest", "attaches_documents", "unread", "inheritance", "retry_of", "retry_note", "traceparent")
+    __slots__ = ("tenant", "conversation_id", "turn", "request", "submitted_by", "team", "team_digest", "rules", "documents_digest", "attaches_documents", "unread", "inheritance", "retry_of", "retry_note", "traceparent", "learning")
 
     if TYPE_CHECKING:
 
@@ -226,6 +232,7 @@ class RunSubmitted(Message[_RunSubmittedFields]):
             retry_of: str = "",
             retry_note: str = "",
             traceparent: str = "",
+            learning: RunLearning | None = None,
         ) -> None:
             pass
 
@@ -244,6 +251,98 @@ class RunSubmitted(Message[_RunSubmittedFields]):
         retry_of: str
         retry_note: str
         traceparent: str
+        learning: RunLearning | None
+
+_RunLearningFields: TypeAlias = Literal["audience", "skills_seq", "persona_version", "persona"]
+
+class RunLearning(Message[_RunLearningFields]):
+    """
+    RunLearning is what a run freezes of its tenant's learning. It holds no skill's text: the whole tenant can read a
+    run's events, and a skill is its audience's alone.
+
+    ```proto
+    message roundtable.v1.RunLearning
+    ```
+
+    Attributes:
+        audience:
+            Whom the run's experience goes to: "user:NAME" or "tenant".
+
+            ```proto
+            string audience = 1;
+            ```
+        skills_seq:
+            The seats are offered the skills that were active when the audience's stream had this length. Zero if there were none.
+
+            ```proto
+            int64 skills_seq = 2;
+            ```
+        persona_version:
+            ```proto
+            int32 persona_version = 3;
+            ```
+        persona:
+            The persona, as it is added to each agent's instructions.
+
+            ```proto
+            string persona = 4;
+            ```
+    """
+
+    __slots__ = ("audience", "skills_seq", "persona_version", "persona")
+
+    if TYPE_CHECKING:
+
+        def __init__(
+            self,
+            *,
+            audience: str = "",
+            skills_seq: int = 0,
+            persona_version: int = 0,
+            persona: str = "",
+        ) -> None:
+            pass
+
+        audience: str
+        skills_seq: int
+        persona_version: int
+        persona: str
+
+_SkillRefFields: TypeAlias = Literal["id", "version"]
+
+class SkillRef(Message[_SkillRefFields]):
+    """
+    SkillRef names a version of one of the audience's skills.
+
+    ```proto
+    message roundtable.v1.SkillRef
+    ```
+
+    Attributes:
+        id:
+            ```proto
+            string id = 1;
+            ```
+        version:
+            ```proto
+            int32 version = 2;
+            ```
+    """
+
+    __slots__ = ("id", "version")
+
+    if TYPE_CHECKING:
+
+        def __init__(
+            self,
+            *,
+            id: str = "",
+            version: int = 0,
+        ) -> None:
+            pass
+
+        id: str
+        version: int
 
 _InheritanceFields: TypeAlias = Literal["history", "facts", "evidence", "last_evidence", "last_fact", "conflicts", "earlier_writes", "retried_writes", "runs"]
 
@@ -751,7 +850,7 @@ class TurnTaken(Message[_TurnTakenFields]):
 
         reply: ModelReply | None
 
-_ToolFinishedFields: TypeAlias = Literal["call", "tool", "evidence", "note", "reused_from", "late_result"]
+_ToolFinishedFields: TypeAlias = Literal["call", "tool", "evidence", "note", "reused_from", "late_result", "skill"]
 
 class ToolFinished(Message[_ToolFinishedFields]):
     """
@@ -792,9 +891,15 @@ class ToolFinished(Message[_ToolFinishedFields]):
             ```proto
             string late_result = 6;
             ```
+        skill:
+            The skill that read_skill gave the seat. It gives no evidence.
+
+            ```proto
+            optional roundtable.v1.SkillRef skill = 7;
+            ```
     """
 
-    __slots__ = ("call", "tool", "evidence", "note", "reused_from", "late_result")
+    __slots__ = ("call", "tool", "evidence", "note", "reused_from", "late_result", "skill")
 
     if TYPE_CHECKING:
 
@@ -807,6 +912,7 @@ class ToolFinished(Message[_ToolFinishedFields]):
             note: str = "",
             reused_from: str = "",
             late_result: str = "",
+            skill: SkillRef | None = None,
         ) -> None:
             pass
 
@@ -816,6 +922,7 @@ class ToolFinished(Message[_ToolFinishedFields]):
         note: str
         reused_from: str
         late_result: str
+        skill: SkillRef | None
 
 _ApprovalRequestedFields: TypeAlias = Literal["approval"]
 
@@ -2005,7 +2112,7 @@ class GateResult(Enum):
 
 
 _DESC = file_desc(
-    b'\n\x1aroundtable/v1/events.proto\x12\rroundtable.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1croundtable/v1/evidence.proto\x1a\x17roundtable/v1/run.proto"\xcf\x14\n\x05Event\x12\x15\n\x06run_id\x18\x01 \x01(\tR\x05runId\x12\x10\n\x03seq\x18\x02 \x01(\x03R\x03seq\x12\x12\n\x04type\x18\x03 \x01(\tR\x04type\x12.\n\x04time\x18\x04 \x01(\x0b2\x1a.google.protobuf.TimestampR\x04time\x12\x12\n\x04task\x18\x05 \x01(\tR\x04task\x12*\n\x05usage\x18\x06 \x01(\x0b2\x14.roundtable.v1.UsageR\x05usage\x12#\n\rworked_micros\x18\x07 \x01(\x03R\x0cworkedMicros\x12!\n\x0cbody_omitted\x18\x08 \x01(\x08R\x0bbodyOmitted\x12B\n\rrun_submitted\x18\x10 \x01(\x0b2\x1b.roundtable.v1.RunSubmittedH\x00R\x0crunSubmitted\x12E\n\x0equestion_asked\x18\x11 \x01(\x0b2\x1c.roundtable.v1.QuestionAskedH\x00R\rquestionAsked\x12N\n\x11question_answered\x18\x12 \x01(\x0b2\x1f.roundtable.v1.QuestionAnsweredH\x00R\x10questionAnswered\x126\n\tplan_made\x18\x13 \x01(\x0b2\x17.roundtable.v1.PlanMadeH\x00R\x08planMade\x129\n\nseat_spoke\x18\x14 \x01(\x0b2\x18.roundtable.v1.SeatSpokeH\x00R\tseatSpoke\x12?\n\x0ctask_started\x18\x15 \x01(\x0b2\x1a.roundtable.v1.TaskStartedH\x00R\x0btaskStarted\x126\n\ttask_kept\x18\x16 \x01(\x0b2\x17.roundtable.v1.TaskKeptH\x00R\x08taskKept\x129\n\nturn_taken\x18\x17 \x01(\x0b2\x18.roundtable.v1.TurnTakenH\x00R\tturnTaken\x12B\n\rtool_finished\x18\x18 \x01(\x0b2\x1b.roundtable.v1.ToolFinishedH\x00R\x0ctoolFinished\x12<\n\x0btool_failed\x18\x19 \x01(\x0b2\x19.roundtable.v1.ToolFailedH\x00R\ntoolFailed\x12Q\n\x12delivery_submitted\x18\x1a \x01(\x0b2 .roundtable.v1.DeliverySubmittedH\x00R\x11deliverySubmitted\x12K\n\x10delivery_checked\x18\x1b \x01(\x0b2\x1e.roundtable.v1.DeliveryCheckedH\x00R\x0fdeliveryChecked\x12N\n\x11delivery_reviewed\x18\x1c \x01(\x0b2\x1f.roundtable.v1.DeliveryReviewedH\x00R\x10deliveryReviewed\x12K\n\x10rework_requested\x18\x1d \x01(\x0b2\x1e.roundtable.v1.ReworkRequestedH\x00R\x0freworkRequested\x12H\n\x0ftask_reassigned\x18\x1e \x01(\x0b2\x1d.roundtable.v1.TaskReassignedH\x00R\x0etaskReassigned\x12B\n\rtask_accepted\x18\x1f \x01(\x0b2\x1b.roundtable.v1.TaskAcceptedH\x00R\x0ctaskAccepted\x12?\n\x0cgap_recorded\x18  \x01(\x0b2\x1a.roundtable.v1.GapRecordedH\x00R\x0bgapRecorded\x12E\n\x0egate_evaluated\x18! \x01(\x0b2\x1c.roundtable.v1.GateEvaluatedH\x00R\rgateEvaluated\x12E\n\x0ecross_reviewed\x18" \x01(\x0b2\x1c.roundtable.v1.CrossReviewedH\x00R\rcrossReviewed\x12E\n\x0ereport_drafted\x18# \x01(\x0b2\x1c.roundtable.v1.ReportDraftedH\x00R\rreportDrafted\x12H\n\x0freport_reviewed\x18$ \x01(\x0b2\x1d.roundtable.v1.ReportReviewedH\x00R\x0ereportReviewed\x12B\n\rrun_completed\x18% \x01(\x0b2\x1b.roundtable.v1.RunCompletedH\x00R\x0crunCompleted\x129\n\nrun_failed\x18& \x01(\x0b2\x18.roundtable.v1.RunFailedH\x00R\trunFailed\x12B\n\rrun_cancelled\x18\' \x01(\x0b2\x1b.roundtable.v1.RunCancelledH\x00R\x0crunCancelled\x12B\n\rreply_refused\x18( \x01(\x0b2\x1b.roundtable.v1.ReplyRefusedH\x00R\x0creplyRefused\x12E\n\x0eusage_recorded\x18) \x01(\x0b2\x1c.roundtable.v1.UsageRecordedH\x00R\rusageRecorded\x12F\n\x0fstep_taken_over\x18* \x01(\x0b2\x1c.roundtable.v1.StepTakenOverH\x00R\rstepTakenOver\x12?\n\x0cbudget_spent\x18+ \x01(\x0b2\x1a.roundtable.v1.BudgetSpentH\x00R\x0bbudgetSpent\x12Q\n\x12approval_requested\x18, \x01(\x0b2 .roundtable.v1.ApprovalRequestedH\x00R\x11approvalRequested\x12N\n\x11approval_resolved\x18- \x01(\x0b2\x1f.roundtable.v1.ApprovalResolvedH\x00R\x10approvalResolved\x12?\n\x0ctool_started\x18. \x01(\x0b2\x1a.roundtable.v1.ToolStartedH\x00R\x0btoolStarted\x12N\n\x11action_summarized\x18/ \x01(\x0b2\x1f.roundtable.v1.ActionSummarizedH\x00R\x10actionSummarized\x12H\n\x0fclaims_reviewed\x180 \x01(\x0b2\x1d.roundtable.v1.ClaimsReviewedH\x00R\x0eclaimsReviewed\x12E\n\x0estore_restored\x181 \x01(\x0b2\x1c.roundtable.v1.StoreRestoredH\x00R\rstoreRestoredB\x06\n\x04body"\xa6\x04\n\x0cRunSubmitted\x12\x16\n\x06tenant\x18\x01 \x01(\tR\x06tenant\x12\'\n\x0fconversation_id\x18\x02 \x01(\tR\x0econversationId\x12\x12\n\x04turn\x18\x03 \x01(\x05R\x04turn\x12\x18\n\x07request\x18\x04 \x01(\tR\x07request\x12!\n\x0csubmitted_by\x18\x05 \x01(\tR\x0bsubmittedBy\x12\x12\n\x04team\x18\x06 \x01(\tR\x04team\x12\x1f\n\x0bteam_digest\x18\x07 \x01(\tR\nteamDigest\x12*\n\x05rules\x18\x08 \x01(\x0b2\x14.roundtable.v1.RulesR\x05rules\x12)\n\x10documents_digest\x18\t \x01(\tR\x0fdocumentsDigest\x12-\n\x12attaches_documents\x18\n \x01(\x08R\x11attachesDocuments\x12/\n\x06unread\x18\x0b \x03(\x0b2\x17.roundtable.v1.DocumentR\x06unread\x12<\n\x0binheritance\x18\x0c \x01(\x0b2\x1a.roundtable.v1.InheritanceR\x0binheritance\x12\x19\n\x08retry_of\x18\r \x01(\tR\x07retryOf\x12\x1d\n\nretry_note\x18\x0e \x01(\tR\tretryNote\x12 \n\x0btraceparent\x18\x0f \x01(\tR\x0btraceparent"\xa9\x03\n\x0bInheritance\x121\n\x07history\x18\x01 \x03(\x0b2\x17.roundtable.v1.ExchangeR\x07history\x12)\n\x05facts\x18\x02 \x03(\x0b2\x13.roundtable.v1.FactR\x05facts\x123\n\x08evidence\x18\x03 \x03(\x0b2\x17.roundtable.v1.EvidenceR\x08evidence\x12#\n\rlast_evidence\x18\x04 \x01(\x05R\x0clastEvidence\x12\x1b\n\tlast_fact\x18\x05 \x01(\x05R\x08lastFact\x125\n\tconflicts\x18\x06 \x03(\x0b2\x17.roundtable.v1.ConflictR\tconflicts\x12<\n\x0eearlier_writes\x18\x07 \x03(\x0b2\x15.roundtable.v1.ActionR\rearlierWrites\x12<\n\x0eretried_writes\x18\x08 \x03(\x0b2\x15.roundtable.v1.ActionR\rretriedWrites\x12\x12\n\x04runs\x18\t \x03(\tR\x04runs"<\n\x08Exchange\x12\x14\n\x05asked\x18\x01 \x01(\tR\x05asked\x12\x1a\n\x08answered\x18\x02 \x01(\tR\x08answered"+\n\rQuestionAsked\x12\x1a\n\x08question\x18\x01 \x01(\tR\x08question"d\n\x10QuestionAnswered\x12/\n\x06answer\x18\x01 \x01(\x0b2\x17.roundtable.v1.EvidenceR\x06answer\x12\x1f\n\x0banswered_by\x18\x02 \x01(\tR\nansweredBy"\xa2\x01\n\x08PlanMade\x12-\n\x06intent\x18\x01 \x01(\x0e2\x15.roundtable.v1.IntentR\x06intent\x12-\n\x05tasks\x18\x02 \x03(\x0b2\x17.roundtable.v1.ContractR\x05tasks\x12 \n\x0bconvergence\x18\x03 \x01(\tR\x0bconvergence\x12\x16\n\x06reason\x18\x04 \x01(\tR\x06reason"3\n\tSeatSpoke\x12\x12\n\x04seat\x18\x01 \x01(\tR\x04seat\x12\x12\n\x04text\x18\x02 \x01(\tR\x04text"\r\n\x0bTaskStarted"\x81\x01\n\x08TaskKept\x12\x12\n\x04seat\x18\x01 \x01(\tR\x04seat\x12\x1e\n\nconclusion\x18\x02 \x01(\tR\nconclusion\x12%\n\x0edropped_claims\x18\x03 \x01(\x05R\rdroppedClaims\x12\x1a\n\x08salvaged\x18\x04 \x01(\x08R\x08salvaged"m\n\nModelReply\x12\x12\n\x04text\x18\x01 \x01(\tR\x04text\x12-\n\x05calls\x18\x02 \x03(\x0b2\x17.roundtable.v1.ToolCallR\x05calls\x12\x1c\n\treasoning\x18\x03 \x01(\x0cR\treasoning"\xe0\x01\n\x08ToolCall\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12\x19\n\x08model_id\x18\x02 \x01(\tR\x07modelId\x12\x12\n\x04tool\x18\x03 \x01(\tR\x04tool\x12\x1c\n\targuments\x18\x04 \x01(\tR\targuments\x12\x14\n\x05extra\x18\x05 \x01(\x0cR\x05extra\x12\'\n\x04risk\x18\x06 \x01(\x0e2\x13.roundtable.v1.RiskR\x04risk\x12\x1e\n\nidempotent\x18\x07 \x01(\x08R\nidempotent\x12\x18\n\x07confirm\x18\x08 \x01(\x08R\x07confirm"<\n\tTurnTaken\x12/\n\x05reply\x18\x01 \x01(\x0b2\x19.roundtable.v1.ModelReplyR\x05reply"\xc1\x01\n\x0cToolFinished\x12\x12\n\x04call\x18\x01 \x01(\tR\x04call\x12\x12\n\x04tool\x18\x02 \x01(\tR\x04tool\x123\n\x08evidence\x18\x03 \x03(\x0b2\x17.roundtable.v1.EvidenceR\x08evidence\x12\x12\n\x04note\x18\x04 \x01(\tR\x04note\x12\x1f\n\x0breused_from\x18\x05 \x01(\tR\nreusedFrom\x12\x1f\n\x0blate_result\x18\x06 \x01(\tR\nlateResult"H\n\x11ApprovalRequested\x123\n\x08approval\x18\x01 \x01(\x0b2\x17.roundtable.v1.ApprovalR\x08approval"\xbf\x01\n\x10ApprovalResolved\x12\x12\n\x04call\x18\x01 \x01(\tR\x04call\x125\n\x06status\x18\x02 \x01(\x0e2\x1d.roundtable.v1.ApprovalStatusR\x06status\x12)\n\x10edited_arguments\x18\x03 \x01(\tR\x0feditedArguments\x12\x1d\n\ndecided_by\x18\x04 \x01(\tR\tdecidedBy\x12\x16\n\x06reason\x18\x05 \x01(\tR\x06reason"S\n\x0bToolStarted\x12\x12\n\x04call\x18\x01 \x01(\tR\x04call\x12\x12\n\x04tool\x18\x02 \x01(\tR\x04tool\x12\x1c\n\targuments\x18\x03 \x01(\tR\targuments"@\n\x10ActionSummarized\x12\x12\n\x04call\x18\x01 \x01(\tR\x04call\x12\x18\n\x07summary\x18\x02 \x01(\tR\x07summary"z\n\nToolFailed\x12\x12\n\x04call\x18\x01 \x01(\tR\x04call\x12\x12\n\x04tool\x18\x02 \x01(\tR\x04tool\x12.\n\x05fault\x18\x03 \x01(\x0e2\x18.roundtable.v1.ToolFaultR\x05fault\x12\x14\n\x05error\x18\x04 \x01(\tR\x05error"\xd6\x01\n\x11DeliverySubmitted\x123\n\x08delivery\x18\x01 \x01(\x0b2\x17.roundtable.v1.DeliveryR\x08delivery\x12\x18\n\x07missing\x18\x02 \x01(\tR\x07missing\x12/\n\x05reply\x18\x03 \x01(\x0b2\x19.roundtable.v1.ModelReplyR\x05reply\x12\x1a\n\x08salvaged\x18\x04 \x01(\x08R\x08salvaged\x12%\n\x0edropped_claims\x18\x05 \x01(\x05R\rdroppedClaims"s\n\x0fDeliveryChecked\x122\n\x08failures\x18\x01 \x03(\x0b2\x16.roundtable.v1.FailureR\x08failures\x12\x16\n\x06digest\x18\x02 \x01(\tR\x06digest\x12\x14\n\x05spans\x18\x03 \x03(\x05R\x05spans"*\n\x0eClaimsReviewed\x12\x18\n\x07through\x18\x01 \x01(\x05R\x07through"A\n\x10DeliveryReviewed\x12-\n\x06review\x18\x01 \x01(\x0b2\x15.roundtable.v1.ReviewR\x06review")\n\x0fReworkRequested\x12\x16\n\x06source\x18\x01 \x01(\tR\x06source"$\n\x0eTaskReassigned\x12\x12\n\x04seat\x18\x01 \x01(\tR\x04seat"9\n\x0cTaskAccepted\x12)\n\x05facts\x18\x01 \x03(\x0b2\x13.roundtable.v1.FactR\x05facts"3\n\x0bGapRecorded\x12$\n\x03gap\x18\x01 \x01(\x0b2\x12.roundtable.v1.GapR\x03gap"^\n\rGateEvaluated\x121\n\x06result\x18\x01 \x01(\x0e2\x19.roundtable.v1.GateResultR\x06result\x12\x1a\n\x08blocking\x18\x02 \x03(\tR\x08blocking">\n\x0cConfirmation\x12\x12\n\x04fact\x18\x01 \x01(\tR\x04fact\x12\x1a\n\x08evidence\x18\x02 \x03(\tR\x08evidence"5\n\x07Refusal\x12\x12\n\x04fact\x18\x01 \x01(\tR\x04fact\x12\x16\n\x06reason\x18\x02 \x01(\tR\x06reason"\x90\x03\n\rCrossReviewed\x12\x18\n\x07missing\x18\x01 \x01(\tR\x07missing\x12\x18\n\x07summary\x18\x02 \x01(\tR\x07summary\x12\x1f\n\x0bevidence_ok\x18\x03 \x01(\x08R\nevidenceOk\x129\n\trequested\x18\x04 \x03(\x0b2\x1b.roundtable.v1.ConfirmationR\trequested\x12\x18\n\x07granted\x18\x05 \x03(\tR\x07granted\x120\n\x07refused\x18\x06 \x03(\x0b2\x16.roundtable.v1.RefusalR\x07refused\x125\n\tconflicts\x18\x07 \x03(\x0b2\x17.roundtable.v1.ConflictR\tconflicts\x12\x1c\n\tquestions\x18\x08 \x03(\tR\tquestions\x12(\n\x0frecommendations\x18\t \x03(\tR\x0frecommendations\x12$\n\x0efacts_left_out\x18\n \x01(\x05R\x0cfactsLeftOut"Q\n\rReportDrafted\x12\x1a\n\x08markdown\x18\x01 \x01(\tR\x08markdown\x12$\n\x0efacts_left_out\x18\x02 \x01(\x05R\x0cfactsLeftOut"c\n\rReportProblem\x12\x12\n\x04code\x18\x01 \x01(\tR\x04code\x12\x16\n\x06detail\x18\x02 \x01(\tR\x06detail\x12\x14\n\x05start\x18\x03 \x01(\x05R\x05start\x12\x10\n\x03end\x18\x04 \x01(\x05R\x03end"d\n\x0eReportReviewed\x128\n\x08problems\x18\x01 \x03(\x0b2\x1c.roundtable.v1.ReportProblemR\x08problems\x12\x18\n\x07missing\x18\x02 \x01(\tR\x07missing"=\n\x0cRunCompleted\x12-\n\x06report\x18\x01 \x01(\x0b2\x15.roundtable.v1.ReportR\x06report"k\n\tRunFailed\x12-\n\x05error\x18\x01 \x01(\x0b2\x17.roundtable.v1.RunErrorR\x05error\x12/\n\x07actions\x18\x02 \x03(\x0b2\x15.roundtable.v1.ActionR\x07actions"\x91\x01\n\x0cRunCancelled\x12-\n\x05error\x18\x01 \x01(\x0b2\x17.roundtable.v1.RunErrorR\x05error\x12!\n\x0ccancelled_by\x18\x02 \x01(\tR\x0bcancelledBy\x12/\n\x07actions\x18\x03 \x03(\x0b2\x15.roundtable.v1.ActionR\x07actions"W\n\x0cReplyRefused\x12/\n\x05reply\x18\x01 \x01(\x0b2\x19.roundtable.v1.ModelReplyR\x05reply\x12\x16\n\x06errors\x18\x02 \x01(\tR\x06errors"I\n\rUsageRecorded\x12\x1a\n\x08replaces\x18\x01 \x01(\tR\x08replaces\x12\x1c\n\testimates\x18\x02 \x01(\tR\testimates"#\n\rStepTakenOver\x12\x12\n\x04step\x18\x01 \x01(\tR\x04step"V\n\x0bBudgetSpent\x12\x14\n\x05limit\x18\x01 \x01(\tR\x05limit\x121\n\x06worked\x18\x02 \x01(\x0b2\x19.google.protobuf.DurationR\x06worked"\x0f\n\rStoreRestored*\x84\x01\n\tToolFault\x12\x1a\n\x16TOOL_FAULT_UNSPECIFIED\x10\x00\x12\x16\n\x12TOOL_FAULT_INVALID\x10\x01\x12\x14\n\x10TOOL_FAULT_ERROR\x10\x02\x12\x15\n\x11TOOL_FAULT_DENIED\x10\x03\x12\x16\n\x12TOOL_FAULT_UNKNOWN\x10\x04*|\n\nGateResult\x12\x1b\n\x17GATE_RESULT_UNSPECIFIED\x10\x00\x12\x16\n\x12GATE_RESULT_PASSED\x10\x01\x12 \n\x1cGATE_RESULT_PASSED_WITH_GAPS\x10\x02\x12\x17\n\x13GATE_RESULT_BLOCKED\x10\x03b\x06proto3',
+    b'\n\x1aroundtable/v1/events.proto\x12\rroundtable.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1croundtable/v1/evidence.proto\x1a\x17roundtable/v1/run.proto"\xcf\x14\n\x05Event\x12\x15\n\x06run_id\x18\x01 \x01(\tR\x05runId\x12\x10\n\x03seq\x18\x02 \x01(\x03R\x03seq\x12\x12\n\x04type\x18\x03 \x01(\tR\x04type\x12.\n\x04time\x18\x04 \x01(\x0b2\x1a.google.protobuf.TimestampR\x04time\x12\x12\n\x04task\x18\x05 \x01(\tR\x04task\x12*\n\x05usage\x18\x06 \x01(\x0b2\x14.roundtable.v1.UsageR\x05usage\x12#\n\rworked_micros\x18\x07 \x01(\x03R\x0cworkedMicros\x12!\n\x0cbody_omitted\x18\x08 \x01(\x08R\x0bbodyOmitted\x12B\n\rrun_submitted\x18\x10 \x01(\x0b2\x1b.roundtable.v1.RunSubmittedH\x00R\x0crunSubmitted\x12E\n\x0equestion_asked\x18\x11 \x01(\x0b2\x1c.roundtable.v1.QuestionAskedH\x00R\rquestionAsked\x12N\n\x11question_answered\x18\x12 \x01(\x0b2\x1f.roundtable.v1.QuestionAnsweredH\x00R\x10questionAnswered\x126\n\tplan_made\x18\x13 \x01(\x0b2\x17.roundtable.v1.PlanMadeH\x00R\x08planMade\x129\n\nseat_spoke\x18\x14 \x01(\x0b2\x18.roundtable.v1.SeatSpokeH\x00R\tseatSpoke\x12?\n\x0ctask_started\x18\x15 \x01(\x0b2\x1a.roundtable.v1.TaskStartedH\x00R\x0btaskStarted\x126\n\ttask_kept\x18\x16 \x01(\x0b2\x17.roundtable.v1.TaskKeptH\x00R\x08taskKept\x129\n\nturn_taken\x18\x17 \x01(\x0b2\x18.roundtable.v1.TurnTakenH\x00R\tturnTaken\x12B\n\rtool_finished\x18\x18 \x01(\x0b2\x1b.roundtable.v1.ToolFinishedH\x00R\x0ctoolFinished\x12<\n\x0btool_failed\x18\x19 \x01(\x0b2\x19.roundtable.v1.ToolFailedH\x00R\ntoolFailed\x12Q\n\x12delivery_submitted\x18\x1a \x01(\x0b2 .roundtable.v1.DeliverySubmittedH\x00R\x11deliverySubmitted\x12K\n\x10delivery_checked\x18\x1b \x01(\x0b2\x1e.roundtable.v1.DeliveryCheckedH\x00R\x0fdeliveryChecked\x12N\n\x11delivery_reviewed\x18\x1c \x01(\x0b2\x1f.roundtable.v1.DeliveryReviewedH\x00R\x10deliveryReviewed\x12K\n\x10rework_requested\x18\x1d \x01(\x0b2\x1e.roundtable.v1.ReworkRequestedH\x00R\x0freworkRequested\x12H\n\x0ftask_reassigned\x18\x1e \x01(\x0b2\x1d.roundtable.v1.TaskReassignedH\x00R\x0etaskReassigned\x12B\n\rtask_accepted\x18\x1f \x01(\x0b2\x1b.roundtable.v1.TaskAcceptedH\x00R\x0ctaskAccepted\x12?\n\x0cgap_recorded\x18  \x01(\x0b2\x1a.roundtable.v1.GapRecordedH\x00R\x0bgapRecorded\x12E\n\x0egate_evaluated\x18! \x01(\x0b2\x1c.roundtable.v1.GateEvaluatedH\x00R\rgateEvaluated\x12E\n\x0ecross_reviewed\x18" \x01(\x0b2\x1c.roundtable.v1.CrossReviewedH\x00R\rcrossReviewed\x12E\n\x0ereport_drafted\x18# \x01(\x0b2\x1c.roundtable.v1.ReportDraftedH\x00R\rreportDrafted\x12H\n\x0freport_reviewed\x18$ \x01(\x0b2\x1d.roundtable.v1.ReportReviewedH\x00R\x0ereportReviewed\x12B\n\rrun_completed\x18% \x01(\x0b2\x1b.roundtable.v1.RunCompletedH\x00R\x0crunCompleted\x129\n\nrun_failed\x18& \x01(\x0b2\x18.roundtable.v1.RunFailedH\x00R\trunFailed\x12B\n\rrun_cancelled\x18\' \x01(\x0b2\x1b.roundtable.v1.RunCancelledH\x00R\x0crunCancelled\x12B\n\rreply_refused\x18( \x01(\x0b2\x1b.roundtable.v1.ReplyRefusedH\x00R\x0creplyRefused\x12E\n\x0eusage_recorded\x18) \x01(\x0b2\x1c.roundtable.v1.UsageRecordedH\x00R\rusageRecorded\x12F\n\x0fstep_taken_over\x18* \x01(\x0b2\x1c.roundtable.v1.StepTakenOverH\x00R\rstepTakenOver\x12?\n\x0cbudget_spent\x18+ \x01(\x0b2\x1a.roundtable.v1.BudgetSpentH\x00R\x0bbudgetSpent\x12Q\n\x12approval_requested\x18, \x01(\x0b2 .roundtable.v1.ApprovalRequestedH\x00R\x11approvalRequested\x12N\n\x11approval_resolved\x18- \x01(\x0b2\x1f.roundtable.v1.ApprovalResolvedH\x00R\x10approvalResolved\x12?\n\x0ctool_started\x18. \x01(\x0b2\x1a.roundtable.v1.ToolStartedH\x00R\x0btoolStarted\x12N\n\x11action_summarized\x18/ \x01(\x0b2\x1f.roundtable.v1.ActionSummarizedH\x00R\x10actionSummarized\x12H\n\x0fclaims_reviewed\x180 \x01(\x0b2\x1d.roundtable.v1.ClaimsReviewedH\x00R\x0eclaimsReviewed\x12E\n\x0estore_restored\x181 \x01(\x0b2\x1c.roundtable.v1.StoreRestoredH\x00R\rstoreRestoredB\x06\n\x04body"\xde\x04\n\x0cRunSubmitted\x12\x16\n\x06tenant\x18\x01 \x01(\tR\x06tenant\x12\'\n\x0fconversation_id\x18\x02 \x01(\tR\x0econversationId\x12\x12\n\x04turn\x18\x03 \x01(\x05R\x04turn\x12\x18\n\x07request\x18\x04 \x01(\tR\x07request\x12!\n\x0csubmitted_by\x18\x05 \x01(\tR\x0bsubmittedBy\x12\x12\n\x04team\x18\x06 \x01(\tR\x04team\x12\x1f\n\x0bteam_digest\x18\x07 \x01(\tR\nteamDigest\x12*\n\x05rules\x18\x08 \x01(\x0b2\x14.roundtable.v1.RulesR\x05rules\x12)\n\x10documents_digest\x18\t \x01(\tR\x0fdocumentsDigest\x12-\n\x12attaches_documents\x18\n \x01(\x08R\x11attachesDocuments\x12/\n\x06unread\x18\x0b \x03(\x0b2\x17.roundtable.v1.DocumentR\x06unread\x12<\n\x0binheritance\x18\x0c \x01(\x0b2\x1a.roundtable.v1.InheritanceR\x0binheritance\x12\x19\n\x08retry_of\x18\r \x01(\tR\x07retryOf\x12\x1d\n\nretry_note\x18\x0e \x01(\tR\tretryNote\x12 \n\x0btraceparent\x18\x0f \x01(\tR\x0btraceparent\x126\n\x08learning\x18\x10 \x01(\x0b2\x1a.roundtable.v1.RunLearningR\x08learning"\x8b\x01\n\x0bRunLearning\x12\x1a\n\x08audience\x18\x01 \x01(\tR\x08audience\x12\x1d\n\nskills_seq\x18\x02 \x01(\x03R\tskillsSeq\x12\'\n\x0fpersona_version\x18\x03 \x01(\x05R\x0epersonaVersion\x12\x18\n\x07persona\x18\x04 \x01(\tR\x07persona"4\n\x08SkillRef\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12\x18\n\x07version\x18\x02 \x01(\x05R\x07version"\xa9\x03\n\x0bInheritance\x121\n\x07history\x18\x01 \x03(\x0b2\x17.roundtable.v1.ExchangeR\x07history\x12)\n\x05facts\x18\x02 \x03(\x0b2\x13.roundtable.v1.FactR\x05facts\x123\n\x08evidence\x18\x03 \x03(\x0b2\x17.roundtable.v1.EvidenceR\x08evidence\x12#\n\rlast_evidence\x18\x04 \x01(\x05R\x0clastEvidence\x12\x1b\n\tlast_fact\x18\x05 \x01(\x05R\x08lastFact\x125\n\tconflicts\x18\x06 \x03(\x0b2\x17.roundtable.v1.ConflictR\tconflicts\x12<\n\x0eearlier_writes\x18\x07 \x03(\x0b2\x15.roundtable.v1.ActionR\rearlierWrites\x12<\n\x0eretried_writes\x18\x08 \x03(\x0b2\x15.roundtable.v1.ActionR\rretriedWrites\x12\x12\n\x04runs\x18\t \x03(\tR\x04runs"<\n\x08Exchange\x12\x14\n\x05asked\x18\x01 \x01(\tR\x05asked\x12\x1a\n\x08answered\x18\x02 \x01(\tR\x08answered"+\n\rQuestionAsked\x12\x1a\n\x08question\x18\x01 \x01(\tR\x08question"d\n\x10QuestionAnswered\x12/\n\x06answer\x18\x01 \x01(\x0b2\x17.roundtable.v1.EvidenceR\x06answer\x12\x1f\n\x0banswered_by\x18\x02 \x01(\tR\nansweredBy"\xa2\x01\n\x08PlanMade\x12-\n\x06intent\x18\x01 \x01(\x0e2\x15.roundtable.v1.IntentR\x06intent\x12-\n\x05tasks\x18\x02 \x03(\x0b2\x17.roundtable.v1.ContractR\x05tasks\x12 \n\x0bconvergence\x18\x03 \x01(\tR\x0bconvergence\x12\x16\n\x06reason\x18\x04 \x01(\tR\x06reason"3\n\tSeatSpoke\x12\x12\n\x04seat\x18\x01 \x01(\tR\x04seat\x12\x12\n\x04text\x18\x02 \x01(\tR\x04text"\r\n\x0bTaskStarted"\x81\x01\n\x08TaskKept\x12\x12\n\x04seat\x18\x01 \x01(\tR\x04seat\x12\x1e\n\nconclusion\x18\x02 \x01(\tR\nconclusion\x12%\n\x0edropped_claims\x18\x03 \x01(\x05R\rdroppedClaims\x12\x1a\n\x08salvaged\x18\x04 \x01(\x08R\x08salvaged"m\n\nModelReply\x12\x12\n\x04text\x18\x01 \x01(\tR\x04text\x12-\n\x05calls\x18\x02 \x03(\x0b2\x17.roundtable.v1.ToolCallR\x05calls\x12\x1c\n\treasoning\x18\x03 \x01(\x0cR\treasoning"\xe0\x01\n\x08ToolCall\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12\x19\n\x08model_id\x18\x02 \x01(\tR\x07modelId\x12\x12\n\x04tool\x18\x03 \x01(\tR\x04tool\x12\x1c\n\targuments\x18\x04 \x01(\tR\targuments\x12\x14\n\x05extra\x18\x05 \x01(\x0cR\x05extra\x12\'\n\x04risk\x18\x06 \x01(\x0e2\x13.roundtable.v1.RiskR\x04risk\x12\x1e\n\nidempotent\x18\x07 \x01(\x08R\nidempotent\x12\x18\n\x07confirm\x18\x08 \x01(\x08R\x07confirm"<\n\tTurnTaken\x12/\n\x05reply\x18\x01 \x01(\x0b2\x19.roundtable.v1.ModelReplyR\x05reply"\xf0\x01\n\x0cToolFinished\x12\x12\n\x04call\x18\x01 \x01(\tR\x04call\x12\x12\n\x04tool\x18\x02 \x01(\tR\x04tool\x123\n\x08evidence\x18\x03 \x03(\x0b2\x17.roundtable.v1.EvidenceR\x08evidence\x12\x12\n\x04note\x18\x04 \x01(\tR\x04note\x12\x1f\n\x0breused_from\x18\x05 \x01(\tR\nreusedFrom\x12\x1f\n\x0blate_result\x18\x06 \x01(\tR\nlateResult\x12-\n\x05skill\x18\x07 \x01(\x0b2\x17.roundtable.v1.SkillRefR\x05skill"H\n\x11ApprovalRequested\x123\n\x08approval\x18\x01 \x01(\x0b2\x17.roundtable.v1.ApprovalR\x08approval"\xbf\x01\n\x10ApprovalResolved\x12\x12\n\x04call\x18\x01 \x01(\tR\x04call\x125\n\x06status\x18\x02 \x01(\x0e2\x1d.roundtable.v1.ApprovalStatusR\x06status\x12)\n\x10edited_arguments\x18\x03 \x01(\tR\x0feditedArguments\x12\x1d\n\ndecided_by\x18\x04 \x01(\tR\tdecidedBy\x12\x16\n\x06reason\x18\x05 \x01(\tR\x06reason"S\n\x0bToolStarted\x12\x12\n\x04call\x18\x01 \x01(\tR\x04call\x12\x12\n\x04tool\x18\x02 \x01(\tR\x04tool\x12\x1c\n\targuments\x18\x03 \x01(\tR\targuments"@\n\x10ActionSummarized\x12\x12\n\x04call\x18\x01 \x01(\tR\x04call\x12\x18\n\x07summary\x18\x02 \x01(\tR\x07summary"z\n\nToolFailed\x12\x12\n\x04call\x18\x01 \x01(\tR\x04call\x12\x12\n\x04tool\x18\x02 \x01(\tR\x04tool\x12.\n\x05fault\x18\x03 \x01(\x0e2\x18.roundtable.v1.ToolFaultR\x05fault\x12\x14\n\x05error\x18\x04 \x01(\tR\x05error"\xd6\x01\n\x11DeliverySubmitted\x123\n\x08delivery\x18\x01 \x01(\x0b2\x17.roundtable.v1.DeliveryR\x08delivery\x12\x18\n\x07missing\x18\x02 \x01(\tR\x07missing\x12/\n\x05reply\x18\x03 \x01(\x0b2\x19.roundtable.v1.ModelReplyR\x05reply\x12\x1a\n\x08salvaged\x18\x04 \x01(\x08R\x08salvaged\x12%\n\x0edropped_claims\x18\x05 \x01(\x05R\rdroppedClaims"s\n\x0fDeliveryChecked\x122\n\x08failures\x18\x01 \x03(\x0b2\x16.roundtable.v1.FailureR\x08failures\x12\x16\n\x06digest\x18\x02 \x01(\tR\x06digest\x12\x14\n\x05spans\x18\x03 \x03(\x05R\x05spans"*\n\x0eClaimsReviewed\x12\x18\n\x07through\x18\x01 \x01(\x05R\x07through"A\n\x10DeliveryReviewed\x12-\n\x06review\x18\x01 \x01(\x0b2\x15.roundtable.v1.ReviewR\x06review")\n\x0fReworkRequested\x12\x16\n\x06source\x18\x01 \x01(\tR\x06source"$\n\x0eTaskReassigned\x12\x12\n\x04seat\x18\x01 \x01(\tR\x04seat"9\n\x0cTaskAccepted\x12)\n\x05facts\x18\x01 \x03(\x0b2\x13.roundtable.v1.FactR\x05facts"3\n\x0bGapRecorded\x12$\n\x03gap\x18\x01 \x01(\x0b2\x12.roundtable.v1.GapR\x03gap"^\n\rGateEvaluated\x121\n\x06result\x18\x01 \x01(\x0e2\x19.roundtable.v1.GateResultR\x06result\x12\x1a\n\x08blocking\x18\x02 \x03(\tR\x08blocking">\n\x0cConfirmation\x12\x12\n\x04fact\x18\x01 \x01(\tR\x04fact\x12\x1a\n\x08evidence\x18\x02 \x03(\tR\x08evidence"5\n\x07Refusal\x12\x12\n\x04fact\x18\x01 \x01(\tR\x04fact\x12\x16\n\x06reason\x18\x02 \x01(\tR\x06reason"\x90\x03\n\rCrossReviewed\x12\x18\n\x07missing\x18\x01 \x01(\tR\x07missing\x12\x18\n\x07summary\x18\x02 \x01(\tR\x07summary\x12\x1f\n\x0bevidence_ok\x18\x03 \x01(\x08R\nevidenceOk\x129\n\trequested\x18\x04 \x03(\x0b2\x1b.roundtable.v1.ConfirmationR\trequested\x12\x18\n\x07granted\x18\x05 \x03(\tR\x07granted\x120\n\x07refused\x18\x06 \x03(\x0b2\x16.roundtable.v1.RefusalR\x07refused\x125\n\tconflicts\x18\x07 \x03(\x0b2\x17.roundtable.v1.ConflictR\tconflicts\x12\x1c\n\tquestions\x18\x08 \x03(\tR\tquestions\x12(\n\x0frecommendations\x18\t \x03(\tR\x0frecommendations\x12$\n\x0efacts_left_out\x18\n \x01(\x05R\x0cfactsLeftOut"Q\n\rReportDrafted\x12\x1a\n\x08markdown\x18\x01 \x01(\tR\x08markdown\x12$\n\x0efacts_left_out\x18\x02 \x01(\x05R\x0cfactsLeftOut"c\n\rReportProblem\x12\x12\n\x04code\x18\x01 \x01(\tR\x04code\x12\x16\n\x06detail\x18\x02 \x01(\tR\x06detail\x12\x14\n\x05start\x18\x03 \x01(\x05R\x05start\x12\x10\n\x03end\x18\x04 \x01(\x05R\x03end"d\n\x0eReportReviewed\x128\n\x08problems\x18\x01 \x03(\x0b2\x1c.roundtable.v1.ReportProblemR\x08problems\x12\x18\n\x07missing\x18\x02 \x01(\tR\x07missing"=\n\x0cRunCompleted\x12-\n\x06report\x18\x01 \x01(\x0b2\x15.roundtable.v1.ReportR\x06report"k\n\tRunFailed\x12-\n\x05error\x18\x01 \x01(\x0b2\x17.roundtable.v1.RunErrorR\x05error\x12/\n\x07actions\x18\x02 \x03(\x0b2\x15.roundtable.v1.ActionR\x07actions"\x91\x01\n\x0cRunCancelled\x12-\n\x05error\x18\x01 \x01(\x0b2\x17.roundtable.v1.RunErrorR\x05error\x12!\n\x0ccancelled_by\x18\x02 \x01(\tR\x0bcancelledBy\x12/\n\x07actions\x18\x03 \x03(\x0b2\x15.roundtable.v1.ActionR\x07actions"W\n\x0cReplyRefused\x12/\n\x05reply\x18\x01 \x01(\x0b2\x19.roundtable.v1.ModelReplyR\x05reply\x12\x16\n\x06errors\x18\x02 \x01(\tR\x06errors"I\n\rUsageRecorded\x12\x1a\n\x08replaces\x18\x01 \x01(\tR\x08replaces\x12\x1c\n\testimates\x18\x02 \x01(\tR\testimates"#\n\rStepTakenOver\x12\x12\n\x04step\x18\x01 \x01(\tR\x04step"V\n\x0bBudgetSpent\x12\x14\n\x05limit\x18\x01 \x01(\tR\x05limit\x121\n\x06worked\x18\x02 \x01(\x0b2\x19.google.protobuf.DurationR\x06worked"\x0f\n\rStoreRestored*\x84\x01\n\tToolFault\x12\x1a\n\x16TOOL_FAULT_UNSPECIFIED\x10\x00\x12\x16\n\x12TOOL_FAULT_INVALID\x10\x01\x12\x14\n\x10TOOL_FAULT_ERROR\x10\x02\x12\x15\n\x11TOOL_FAULT_DENIED\x10\x03\x12\x16\n\x12TOOL_FAULT_UNKNOWN\x10\x04*|\n\nGateResult\x12\x1b\n\x17GATE_RESULT_UNSPECIFIED\x10\x00\x12\x16\n\x12GATE_RESULT_PASSED\x10\x01\x12 \n\x1cGATE_RESULT_PASSED_WITH_GAPS\x10\x02\x12\x17\n\x13GATE_RESULT_BLOCKED\x10\x03b\x06proto3',
     [
         duration_pb.desc(),
         timestamp_pb.desc(),
@@ -2015,6 +2122,8 @@ _DESC = file_desc(
     {
         "Event": Event,
         "RunSubmitted": RunSubmitted,
+        "RunLearning": RunLearning,
+        "SkillRef": SkillRef,
         "Inheritance": Inheritance,
         "Exchange": Exchange,
         "QuestionAsked": QuestionAsked,

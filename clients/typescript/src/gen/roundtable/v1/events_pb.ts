@@ -16,7 +16,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file roundtable/v1/events.proto.
  */
 export const file_roundtable_v1_events: GenFile = /*@__PURE__*/
-  fileDesc("Chpyb3VuZHRhYmxlL3YxL2V2ZW50cy5wcm90bxINcm91bmR0YWJsZS52MSKdEAoFRXZlbnQSDgoGcnVuX2lkGAEgASgJEgsKA3NlcRgCIAEoAxIMCgR0eXBlGAMgASgJEigKBHRpbWUYBCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEgwKBHRhc2sYBSABKAkSIwoFdXNhZ2UYBiABKAsyFC5yb3VuZHRhYmxlLnYxLlVzYWdlEhUKDXdvcmtlZF9taWNyb3MYByABKAMSFAoMYm9keV9vbWl0dGVkGAggASgIEjQKDXJ1bl9zdWJtaXR0ZWQYECABKAsyGy5yb3VuZHRhYmxlLnYxLlJ1blN1Ym1pdHRlZEgAEjYKDnF1ZXN0aW9uX2Fza2VkGBEgASgLMhwucm91bmR0YWJsZS52MS5RdWVzdGlvbkFza2VkSAASPAoRcXVlc3Rpb25fYW5zd2VyZWQYEiABKAsyHy5yb3VuZHRhYmxlLnYxLlF1ZXN0aW9uQW5zd2VyZWRIABIsCglwbGFuX21hZGUYEyABKAsyFy5yb3VuZHRhYmxlLnYxLlBsYW5NYWRlSAASLgoKc2VhdF9zcG9rZRgUIAEoCzIYLnJvdW5kdGFibGUudjEuU2VhdFNwb2tlSAASMgoMdGFza19zdGFydGVkGBUgASgLMhoucm91bmR0YWJsZS52MS5UYXNrU3RhcnRlZEgAEiwKCXRhc2tfa2VwdBgWIAEoCzIXLnJvdW5kdGFibGUudjEuVGFza0tlcHRIABIuCgp0dXJuX3Rha2VuGBcgASgLMhgucm91bmR0YWJsZS52MS5UdXJuVGFrZW5IABI0Cg10b29sX2ZpbmlzaGVkGBggASgLMhsucm91bmR0YWJsZS52MS5Ub29sRmluaXNoZWRIABIwCgt0b29sX2ZhaWxlZBgZIAEoCzIZLnJvdW5kdGFibGUudjEuVG9vbEZhaWxlZEgAEj4KEmRlbGl2ZXJ5X3N1Ym1pdHRlZBgaIAEoCzIgLnJvdW5kdGFibGUudjEuRGVsaXZlcnlTdWJtaXR0ZWRIABI6ChBkZWxpdmVyeV9jaGVja2VkGBsgASgLMh4ucm91bmR0YWJsZS52MS5EZWxpdmVyeUNoZWNrZWRIABI8ChFkZWxpdmVyeV9yZXZpZXdlZBgcIAEoCzIfLnJvdW5kdGFibGUudjEuRGVsaXZlcnlSZXZpZXdlZEgAEjoKEHJld29ya19yZXF1ZXN0ZWQYHSABKAsyHi5yb3VuZHRhYmxlLnYxLlJld29ya1JlcXVlc3RlZEgAEjgKD3Rhc2tfcmVhc3NpZ25lZBgeIAEoCzIdLnJvdW5kdGFibGUudjEuVGFza1JlYXNzaWduZWRIABI0Cg10YXNrX2FjY2VwdGVkGB8gASgLMhsucm91bmR0YWJsZS52MS5UYXNrQWNjZXB0ZWRIABIyCgxnYXBfcmVjb3JkZWQYICABKAsyGi5yb3VuZHRhYmxlLnYxLkdhcFJlY29yZGVkSAASNgoOZ2F0ZV9ldmFsdWF0ZWQYISABKAsyHC5yb3VuZHRhYmxlLnYxLkdhdGVFdmFsdWF0ZWRIABI2Cg5jcm9zc19yZXZpZXdlZBgiIAEoCzIcLnJvdW5kdGFibGUudjEuQ3Jvc3NSZXZpZXdlZEgAEjYKDnJlcG9ydF9kcmFmdGVkGCMgASgLMhwucm91bmR0YWJsZS52MS5SZXBvcnREcmFmdGVkSAASOAoPcmVwb3J0X3Jldmlld2VkGCQgASgLMh0ucm91bmR0YWJsZS52MS5SZXBvcnRSZXZpZXdlZEgAEjQKDXJ1bl9jb21wbGV0ZWQYJSABKAsyGy5yb3VuZHRhYmxlLnYxLlJ1bkNvbXBsZXRlZEgAEi4KCnJ1bl9mYWlsZWQYJiABKAsyGC5yb3VuZHRhYmxlLnYxLlJ1bkZhaWxlZEgAEjQKDXJ1bl9jYW5jZWxsZWQYJyABKAsyGy5yb3VuZHRhYmxlLnYxLlJ1bkNhbmNlbGxlZEgAEjQKDXJlcGx5X3JlZnVzZWQYKCABKAsyGy5yb3VuZHRhYmxlLnYxLlJlcGx5UmVmdXNlZEgAEjYKDnVzYWdlX3JlY29yZGVkGCkgASgLMhwucm91bmR0YWJsZS52MS5Vc2FnZVJlY29yZGVkSAASNwoPc3RlcF90YWtlbl9vdmVyGCogASgLMhwucm91bmR0YWJsZS52MS5TdGVwVGFrZW5PdmVySAASMgoMYnVkZ2V0X3NwZW50GCsgASgLMhoucm91bmR0YWJsZS52MS5CdWRnZXRTcGVudEgAEj4KEmFwcHJvdmFsX3JlcXVlc3RlZBgsIAEoCzIgLnJvdW5kdGFibGUudjEuQXBwcm92YWxSZXF1ZXN0ZWRIABI8ChFhcHByb3ZhbF9yZXNvbHZlZBgtIAEoCzIfLnJvdW5kdGFibGUudjEuQXBwcm92YWxSZXNvbHZlZEgAEjIKDHRvb2xfc3RhcnRlZBguIAEoCzIaLnJvdW5kdGFibGUudjEuVG9vbFN0YXJ0ZWRIABI8ChFhY3Rpb25fc3VtbWFyaXplZBgvIAEoCzIfLnJvdW5kdGFibGUudjEuQWN0aW9uU3VtbWFyaXplZEgAEjgKD2NsYWltc19yZXZpZXdlZBgwIAEoCzIdLnJvdW5kdGFibGUudjEuQ2xhaW1zUmV2aWV3ZWRIABI2Cg5zdG9yZV9yZXN0b3JlZBgxIAEoCzIcLnJvdW5kdGFibGUudjEuU3RvcmVSZXN0b3JlZEgAQgYKBGJvZHki/wIKDFJ1blN1Ym1pdHRlZBIOCgZ0ZW5hbnQYASABKAkSFwoPY29udmVyc2F0aW9uX2lkGAIgASgJEgwKBHR1cm4YAyABKAUSDwoHcmVxdWVzdBgEIAEoCRIUCgxzdWJtaXR0ZWRfYnkYBSABKAkSDAoEdGVhbRgGIAEoCRITCgt0ZWFtX2RpZ2VzdBgHIAEoCRIjCgVydWxlcxgIIAEoCzIULnJvdW5kdGFibGUudjEuUnVsZXMSGAoQZG9jdW1lbnRzX2RpZ2VzdBgJIAEoCRIaChJhdHRhY2hlc19kb2N1bWVudHMYCiABKAgSJwoGdW5yZWFkGAsgAygLMhcucm91bmR0YWJsZS52MS5Eb2N1bWVudBIvCgtpbmhlcml0YW5jZRgMIAEoCzIaLnJvdW5kdGFibGUudjEuSW5oZXJpdGFuY2USEAoIcmV0cnlfb2YYDSABKAkSEgoKcmV0cnlfbm90ZRgOIAEoCRITCgt0cmFjZXBhcmVudBgPIAEoCSLIAgoLSW5oZXJpdGFuY2USKAoHaGlzdG9yeRgBIAMoCzIXLnJvdW5kdGFibGUudjEuRXhjaGFuZ2USIgoFZmFjdHMYAiADKAsyEy5yb3VuZHRhYmxlLnYxLkZhY3QSKQoIZXZpZGVuY2UYAyADKAsyFy5yb3VuZHRhYmxlLnYxLkV2aWRlbmNlEhUKDWxhc3RfZXZpZGVuY2UYBCABKAUSEQoJbGFzdF9mYWN0GAUgASgFEioKCWNvbmZsaWN0cxgGIAMoCzIXLnJvdW5kdGFibGUudjEuQ29uZmxpY3QSLQoOZWFybGllcl93cml0ZXMYByADKAsyFS5yb3VuZHRhYmxlLnYxLkFjdGlvbhItCg5yZXRyaWVkX3dyaXRlcxgIIAMoCzIVLnJvdW5kdGFibGUudjEuQWN0aW9uEgwKBHJ1bnMYCSADKAkiKwoIRXhjaGFuZ2USDQoFYXNrZWQYASABKAkSEAoIYW5zd2VyZWQYAiABKAkiIQoNUXVlc3Rpb25Bc2tlZBIQCghxdWVzdGlvbhgBIAEoCSJQChBRdWVzdGlvbkFuc3dlcmVkEicKBmFuc3dlchgBIAEoCzIXLnJvdW5kdGFibGUudjEuRXZpZGVuY2USEwoLYW5zd2VyZWRfYnkYAiABKAkifgoIUGxhbk1hZGUSJQoGaW50ZW50GAEgASgOMhUucm91bmR0YWJsZS52MS5JbnRlbnQSJgoFdGFza3MYAiADKAsyFy5yb3VuZHRhYmxlLnYxLkNvbnRyYWN0EhMKC2NvbnZlcmdlbmNlGAMgASgJEg4KBnJlYXNvbhgEIAEoCSInCglTZWF0U3Bva2USDAoEc2VhdBgBIAEoCRIMCgR0ZXh0GAIgASgJIg0KC1Rhc2tTdGFydGVkIlYKCFRhc2tLZXB0EgwKBHNlYXQYASABKAkSEgoKY29uY2x1c2lvbhgCIAEoCRIWCg5kcm9wcGVkX2NsYWltcxgDIAEoBRIQCghzYWx2YWdlZBgEIAEoCCJVCgpNb2RlbFJlcGx5EgwKBHRleHQYASABKAkSJgoFY2FsbHMYAiADKAsyFy5yb3VuZHRhYmxlLnYxLlRvb2xDYWxsEhEKCXJlYXNvbmluZxgDIAEoDCKgAQoIVG9vbENhbGwSCgoCaWQYASABKAkSEAoIbW9kZWxfaWQYAiABKAkSDAoEdG9vbBgDIAEoCRIRCglhcmd1bWVudHMYBCABKAkSDQoFZXh0cmEYBSABKAwSIQoEcmlzaxgGIAEoDjITLnJvdW5kdGFibGUudjEuUmlzaxISCgppZGVtcG90ZW50GAcgASgIEg8KB2NvbmZpcm0YCCABKAgiNQoJVHVyblRha2VuEigKBXJlcGx5GAEgASgLMhkucm91bmR0YWJsZS52MS5Nb2RlbFJlcGx5Io0BCgxUb29sRmluaXNoZWQSDAoEY2FsbBgBIAEoCRIMCgR0b29sGAIgASgJEikKCGV2aWRlbmNlGAMgAygLMhcucm91bmR0YWJsZS52MS5FdmlkZW5jZRIMCgRub3RlGAQgASgJEhMKC3JldXNlZF9mcm9tGAUgASgJEhMKC2xhdGVfcmVzdWx0GAYgASgJIj4KEUFwcHJvdmFsUmVxdWVzdGVkEikKCGFwcHJvdmFsGAEgASgLMhcucm91bmR0YWJsZS52MS5BcHByb3ZhbCKNAQoQQXBwcm92YWxSZXNvbHZlZBIMCgRjYWxsGAEgASgJEi0KBnN0YXR1cxgCIAEoDjIdLnJvdW5kdGFibGUudjEuQXBwcm92YWxTdGF0dXMSGAoQZWRpdGVkX2FyZ3VtZW50cxgDIAEoCRISCgpkZWNpZGVkX2J5GAQgASgJEg4KBnJlYXNvbhgFIAEoCSI8CgtUb29sU3RhcnRlZBIMCgRjYWxsGAEgASgJEgwKBHRvb2wYAiABKAkSEQoJYXJndW1lbnRzGAMgASgJIjEKEEFjdGlvblN1bW1hcml6ZWQSDAoEY2FsbBgBIAEoCRIPCgdzdW1tYXJ5GAIgASgJImAKClRvb2xGYWlsZWQSDAoEY2FsbBgBIAEoCRIMCgR0b29sGAIgASgJEicKBWZhdWx0GAMgASgOMhgucm91bmR0YWJsZS52MS5Ub29sRmF1bHQSDQoFZXJyb3IYBCABKAkiowEKEURlbGl2ZXJ5U3VibWl0dGVkEikKCGRlbGl2ZXJ5GAEgASgLMhcucm91bmR0YWJsZS52MS5EZWxpdmVyeRIPCgdtaXNzaW5nGAIgASgJEigKBXJlcGx5GAMgASgLMhkucm91bmR0YWJsZS52MS5Nb2RlbFJlcGx5EhAKCHNhbHZhZ2VkGAQgASgIEhYKDmRyb3BwZWRfY2xhaW1zGAUgASgFIloKD0RlbGl2ZXJ5Q2hlY2tlZBIoCghmYWlsdXJlcxgBIAMoCzIWLnJvdW5kdGFibGUudjEuRmFpbHVyZRIOCgZkaWdlc3QYAiABKAkSDQoFc3BhbnMYAyADKAUiIQoOQ2xhaW1zUmV2aWV3ZWQSDwoHdGhyb3VnaBgBIAEoBSI5ChBEZWxpdmVyeVJldmlld2VkEiUKBnJldmlldxgBIAEoCzIVLnJvdW5kdGFibGUudjEuUmV2aWV3IiEKD1Jld29ya1JlcXVlc3RlZBIOCgZzb3VyY2UYASABKAkiHgoOVGFza1JlYXNzaWduZWQSDAoEc2VhdBgBIAEoCSIyCgxUYXNrQWNjZXB0ZWQSIgoFZmFjdHMYASADKAsyEy5yb3VuZHRhYmxlLnYxLkZhY3QiLgoLR2FwUmVjb3JkZWQSHwoDZ2FwGAEgASgLMhIucm91bmR0YWJsZS52MS5HYXAiTAoNR2F0ZUV2YWx1YXRlZBIpCgZyZXN1bHQYASABKA4yGS5yb3VuZHRhYmxlLnYxLkdhdGVSZXN1bHQSEAoIYmxvY2tpbmcYAiADKAkiLgoMQ29uZmlybWF0aW9uEgwKBGZhY3QYASABKAkSEAoIZXZpZGVuY2UYAiADKAkiJwoHUmVmdXNhbBIMCgRmYWN0GAEgASgJEg4KBnJlYXNvbhgCIAEoCSKgAgoNQ3Jvc3NSZXZpZXdlZBIPCgdtaXNzaW5nGAEgASgJEg8KB3N1bW1hcnkYAiABKAkSEwoLZXZpZGVuY2Vfb2sYAyABKAgSLgoJcmVxdWVzdGVkGAQgAygLMhsucm91bmR0YWJsZS52MS5Db25maXJtYXRpb24SDwoHZ3JhbnRlZBgFIAMoCRInCgdyZWZ1c2VkGAYgAygLMhYucm91bmR0YWJsZS52MS5SZWZ1c2FsEioKCWNvbmZsaWN0cxgHIAMoCzIXLnJvdW5kdGFibGUudjEuQ29uZmxpY3QSEQoJcXVlc3Rpb25zGAggAygJEhcKD3JlY29tbWVuZGF0aW9ucxgJIAMoCRIWCg5mYWN0c19sZWZ0X291dBgKIAEoBSI5Cg1SZXBvcnREcmFmdGVkEhAKCG1hcmtkb3duGAEgASgJEhYKDmZhY3RzX2xlZnRfb3V0GAIgASgFIkkKDVJlcG9ydFByb2JsZW0SDAoEY29kZRgBIAEoCRIOCgZkZXRhaWwYAiABKAkSDQoFc3RhcnQYAyABKAUSCwoDZW5kGAQgASgFIlEKDlJlcG9ydFJldmlld2VkEi4KCHByb2JsZW1zGAEgAygLMhwucm91bmR0YWJsZS52MS5SZXBvcnRQcm9ibGVtEg8KB21pc3NpbmcYAiABKAkiNQoMUnVuQ29tcGxldGVkEiUKBnJlcG9ydBgBIAEoCzIVLnJvdW5kdGFibGUudjEuUmVwb3J0IlsKCVJ1bkZhaWxlZBImCgVlcnJvchgBIAEoCzIXLnJvdW5kdGFibGUudjEuUnVuRXJyb3ISJgoHYWN0aW9ucxgCIAMoCzIVLnJvdW5kdGFibGUudjEuQWN0aW9uInQKDFJ1bkNhbmNlbGxlZBImCgVlcnJvchgBIAEoCzIXLnJvdW5kdGFibGUudjEuUnVuRXJyb3ISFAoMY2FuY2VsbGVkX2J5GAIgASgJEiYKB2FjdGlvbnMYAyADKAsyFS5yb3VuZHRhYmxlLnYxLkFjdGlvbiJICgxSZXBseVJlZnVzZWQSKAoFcmVwbHkYASABKAsyGS5yb3VuZHRhYmxlLnYxLk1vZGVsUmVwbHkSDgoGZXJyb3JzGAIgASgJIjQKDVVzYWdlUmVjb3JkZWQSEAoIcmVwbGFjZXMYASABKAkSEQoJZXN0aW1hdGVzGAIgASgJIh0KDVN0ZXBUYWtlbk92ZXISDAoEc3RlcBgBIAEoCSJHCgtCdWRnZXRTcGVudBINCgVsaW1pdBgBIAEoCRIpCgZ3b3JrZWQYAiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24iDwoNU3RvcmVSZXN0b3JlZCqEAQoJVG9vbEZhdWx0EhoKFlRPT0xfRkFVTFRfVU5TUEVDSUZJRUQQABIWChJUT09MX0ZBVUxUX0lOVkFMSUQQARIUChBUT09MX0ZBVUxUX0VSUk9SEAISFQoRVE9PTF9GQVVMVF9ERU5JRUQQAxIWChJUT09MX0ZBVUxUX1VOS05PV04QBCp8CgpHYXRlUmVzdWx0EhsKF0dBVEVfUkVTVUxUX1VOU1BFQ0lGSUVEEAASFgoSR0FURV9SRVNVTFRfUEFTU0VEEAESIAocR0FURV9SRVNVTFRfUEFTU0VEX1dJVEhfR0FQUxACEhcKE0dBVEVfUkVTVUxUX0JMT0NLRUQQA2IGcHJvdG8z", [file_google_protobuf_duration, file_google_protobuf_timestamp, file_roundtable_v1_evidence, file_roundtable_v1_run]);
+  fileDesc("Chpyb3VuZHRhYmxlL3YxL2V2ZW50cy5wcm90bxINcm91bmR0YWJsZS52MSKdEAoFRXZlbnQSDgoGcnVuX2lkGAEgASgJEgsKA3NlcRgCIAEoAxIMCgR0eXBlGAMgASgJEigKBHRpbWUYBCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEgwKBHRhc2sYBSABKAkSIwoFdXNhZ2UYBiABKAsyFC5yb3VuZHRhYmxlLnYxLlVzYWdlEhUKDXdvcmtlZF9taWNyb3MYByABKAMSFAoMYm9keV9vbWl0dGVkGAggASgIEjQKDXJ1bl9zdWJtaXR0ZWQYECABKAsyGy5yb3VuZHRhYmxlLnYxLlJ1blN1Ym1pdHRlZEgAEjYKDnF1ZXN0aW9uX2Fza2VkGBEgASgLMhwucm91bmR0YWJsZS52MS5RdWVzdGlvbkFza2VkSAASPAoRcXVlc3Rpb25fYW5zd2VyZWQYEiABKAsyHy5yb3VuZHRhYmxlLnYxLlF1ZXN0aW9uQW5zd2VyZWRIABIsCglwbGFuX21hZGUYEyABKAsyFy5yb3VuZHRhYmxlLnYxLlBsYW5NYWRlSAASLgoKc2VhdF9zcG9rZRgUIAEoCzIYLnJvdW5kdGFibGUudjEuU2VhdFNwb2tlSAASMgoMdGFza19zdGFydGVkGBUgASgLMhoucm91bmR0YWJsZS52MS5UYXNrU3RhcnRlZEgAEiwKCXRhc2tfa2VwdBgWIAEoCzIXLnJvdW5kdGFibGUudjEuVGFza0tlcHRIABIuCgp0dXJuX3Rha2VuGBcgASgLMhgucm91bmR0YWJsZS52MS5UdXJuVGFrZW5IABI0Cg10b29sX2ZpbmlzaGVkGBggASgLMhsucm91bmR0YWJsZS52MS5Ub29sRmluaXNoZWRIABIwCgt0b29sX2ZhaWxlZBgZIAEoCzIZLnJvdW5kdGFibGUudjEuVG9vbEZhaWxlZEgAEj4KEmRlbGl2ZXJ5X3N1Ym1pdHRlZBgaIAEoCzIgLnJvdW5kdGFibGUudjEuRGVsaXZlcnlTdWJtaXR0ZWRIABI6ChBkZWxpdmVyeV9jaGVja2VkGBsgASgLMh4ucm91bmR0YWJsZS52MS5EZWxpdmVyeUNoZWNrZWRIABI8ChFkZWxpdmVyeV9yZXZpZXdlZBgcIAEoCzIfLnJvdW5kdGFibGUudjEuRGVsaXZlcnlSZXZpZXdlZEgAEjoKEHJld29ya19yZXF1ZXN0ZWQYHSABKAsyHi5yb3VuZHRhYmxlLnYxLlJld29ya1JlcXVlc3RlZEgAEjgKD3Rhc2tfcmVhc3NpZ25lZBgeIAEoCzIdLnJvdW5kdGFibGUudjEuVGFza1JlYXNzaWduZWRIABI0Cg10YXNrX2FjY2VwdGVkGB8gASgLMhsucm91bmR0YWJsZS52MS5UYXNrQWNjZXB0ZWRIABIyCgxnYXBfcmVjb3JkZWQYICABKAsyGi5yb3VuZHRhYmxlLnYxLkdhcFJlY29yZGVkSAASNgoOZ2F0ZV9ldmFsdWF0ZWQYISABKAsyHC5yb3VuZHRhYmxlLnYxLkdhdGVFdmFsdWF0ZWRIABI2Cg5jcm9zc19yZXZpZXdlZBgiIAEoCzIcLnJvdW5kdGFibGUudjEuQ3Jvc3NSZXZpZXdlZEgAEjYKDnJlcG9ydF9kcmFmdGVkGCMgASgLMhwucm91bmR0YWJsZS52MS5SZXBvcnREcmFmdGVkSAASOAoPcmVwb3J0X3Jldmlld2VkGCQgASgLMh0ucm91bmR0YWJsZS52MS5SZXBvcnRSZXZpZXdlZEgAEjQKDXJ1bl9jb21wbGV0ZWQYJSABKAsyGy5yb3VuZHRhYmxlLnYxLlJ1bkNvbXBsZXRlZEgAEi4KCnJ1bl9mYWlsZWQYJiABKAsyGC5yb3VuZHRhYmxlLnYxLlJ1bkZhaWxlZEgAEjQKDXJ1bl9jYW5jZWxsZWQYJyABKAsyGy5yb3VuZHRhYmxlLnYxLlJ1bkNhbmNlbGxlZEgAEjQKDXJlcGx5X3JlZnVzZWQYKCABKAsyGy5yb3VuZHRhYmxlLnYxLlJlcGx5UmVmdXNlZEgAEjYKDnVzYWdlX3JlY29yZGVkGCkgASgLMhwucm91bmR0YWJsZS52MS5Vc2FnZVJlY29yZGVkSAASNwoPc3RlcF90YWtlbl9vdmVyGCogASgLMhwucm91bmR0YWJsZS52MS5TdGVwVGFrZW5PdmVySAASMgoMYnVkZ2V0X3NwZW50GCsgASgLMhoucm91bmR0YWJsZS52MS5CdWRnZXRTcGVudEgAEj4KEmFwcHJvdmFsX3JlcXVlc3RlZBgsIAEoCzIgLnJvdW5kdGFibGUudjEuQXBwcm92YWxSZXF1ZXN0ZWRIABI8ChFhcHByb3ZhbF9yZXNvbHZlZBgtIAEoCzIfLnJvdW5kdGFibGUudjEuQXBwcm92YWxSZXNvbHZlZEgAEjIKDHRvb2xfc3RhcnRlZBguIAEoCzIaLnJvdW5kdGFibGUudjEuVG9vbFN0YXJ0ZWRIABI8ChFhY3Rpb25fc3VtbWFyaXplZBgvIAEoCzIfLnJvdW5kdGFibGUudjEuQWN0aW9uU3VtbWFyaXplZEgAEjgKD2NsYWltc19yZXZpZXdlZBgwIAEoCzIdLnJvdW5kdGFibGUudjEuQ2xhaW1zUmV2aWV3ZWRIABI2Cg5zdG9yZV9yZXN0b3JlZBgxIAEoCzIcLnJvdW5kdGFibGUudjEuU3RvcmVSZXN0b3JlZEgAQgYKBGJvZHkirQMKDFJ1blN1Ym1pdHRlZBIOCgZ0ZW5hbnQYASABKAkSFwoPY29udmVyc2F0aW9uX2lkGAIgASgJEgwKBHR1cm4YAyABKAUSDwoHcmVxdWVzdBgEIAEoCRIUCgxzdWJtaXR0ZWRfYnkYBSABKAkSDAoEdGVhbRgGIAEoCRITCgt0ZWFtX2RpZ2VzdBgHIAEoCRIjCgVydWxlcxgIIAEoCzIULnJvdW5kdGFibGUudjEuUnVsZXMSGAoQZG9jdW1lbnRzX2RpZ2VzdBgJIAEoCRIaChJhdHRhY2hlc19kb2N1bWVudHMYCiABKAgSJwoGdW5yZWFkGAsgAygLMhcucm91bmR0YWJsZS52MS5Eb2N1bWVudBIvCgtpbmhlcml0YW5jZRgMIAEoCzIaLnJvdW5kdGFibGUudjEuSW5oZXJpdGFuY2USEAoIcmV0cnlfb2YYDSABKAkSEgoKcmV0cnlfbm90ZRgOIAEoCRITCgt0cmFjZXBhcmVudBgPIAEoCRIsCghsZWFybmluZxgQIAEoCzIaLnJvdW5kdGFibGUudjEuUnVuTGVhcm5pbmciXQoLUnVuTGVhcm5pbmcSEAoIYXVkaWVuY2UYASABKAkSEgoKc2tpbGxzX3NlcRgCIAEoAxIXCg9wZXJzb25hX3ZlcnNpb24YAyABKAUSDwoHcGVyc29uYRgEIAEoCSInCghTa2lsbFJlZhIKCgJpZBgBIAEoCRIPCgd2ZXJzaW9uGAIgASgFIsgCCgtJbmhlcml0YW5jZRIoCgdoaXN0b3J5GAEgAygLMhcucm91bmR0YWJsZS52MS5FeGNoYW5nZRIiCgVmYWN0cxgCIAMoCzITLnJvdW5kdGFibGUudjEuRmFjdBIpCghldmlkZW5jZRgDIAMoCzIXLnJvdW5kdGFibGUudjEuRXZpZGVuY2USFQoNbGFzdF9ldmlkZW5jZRgEIAEoBRIRCglsYXN0X2ZhY3QYBSABKAUSKgoJY29uZmxpY3RzGAYgAygLMhcucm91bmR0YWJsZS52MS5Db25mbGljdBItCg5lYXJsaWVyX3dyaXRlcxgHIAMoCzIVLnJvdW5kdGFibGUudjEuQWN0aW9uEi0KDnJldHJpZWRfd3JpdGVzGAggAygLMhUucm91bmR0YWJsZS52MS5BY3Rpb24SDAoEcnVucxgJIAMoCSIrCghFeGNoYW5nZRINCgVhc2tlZBgBIAEoCRIQCghhbnN3ZXJlZBgCIAEoCSIhCg1RdWVzdGlvbkFza2VkEhAKCHF1ZXN0aW9uGAEgASgJIlAKEFF1ZXN0aW9uQW5zd2VyZWQSJwoGYW5zd2VyGAEgASgLMhcucm91bmR0YWJsZS52MS5FdmlkZW5jZRITCgthbnN3ZXJlZF9ieRgCIAEoCSJ+CghQbGFuTWFkZRIlCgZpbnRlbnQYASABKA4yFS5yb3VuZHRhYmxlLnYxLkludGVudBImCgV0YXNrcxgCIAMoCzIXLnJvdW5kdGFibGUudjEuQ29udHJhY3QSEwoLY29udmVyZ2VuY2UYAyABKAkSDgoGcmVhc29uGAQgASgJIicKCVNlYXRTcG9rZRIMCgRzZWF0GAEgASgJEgwKBHRleHQYAiABKAkiDQoLVGFza1N0YXJ0ZWQiVgoIVGFza0tlcHQSDAoEc2VhdBgBIAEoCRISCgpjb25jbHVzaW9uGAIgASgJEhYKDmRyb3BwZWRfY2xhaW1zGAMgASgFEhAKCHNhbHZhZ2VkGAQgASgIIlUKCk1vZGVsUmVwbHkSDAoEdGV4dBgBIAEoCRImCgVjYWxscxgCIAMoCzIXLnJvdW5kdGFibGUudjEuVG9vbENhbGwSEQoJcmVhc29uaW5nGAMgASgMIqABCghUb29sQ2FsbBIKCgJpZBgBIAEoCRIQCghtb2RlbF9pZBgCIAEoCRIMCgR0b29sGAMgASgJEhEKCWFyZ3VtZW50cxgEIAEoCRINCgVleHRyYRgFIAEoDBIhCgRyaXNrGAYgASgOMhMucm91bmR0YWJsZS52MS5SaXNrEhIKCmlkZW1wb3RlbnQYByABKAgSDwoHY29uZmlybRgIIAEoCCI1CglUdXJuVGFrZW4SKAoFcmVwbHkYASABKAsyGS5yb3VuZHRhYmxlLnYxLk1vZGVsUmVwbHkitQEKDFRvb2xGaW5pc2hlZBIMCgRjYWxsGAEgASgJEgwKBHRvb2wYAiABKAkSKQoIZXZpZGVuY2UYAyADKAsyFy5yb3VuZHRhYmxlLnYxLkV2aWRlbmNlEgwKBG5vdGUYBCABKAkSEwoLcmV1c2VkX2Zyb20YBSABKAkSEwoLbGF0ZV9yZXN1bHQYBiABKAkSJgoFc2tpbGwYByABKAsyFy5yb3VuZHRhYmxlLnYxLlNraWxsUmVmIj4KEUFwcHJvdmFsUmVxdWVzdGVkEikKCGFwcHJvdmFsGAEgASgLMhcucm91bmR0YWJsZS52MS5BcHByb3ZhbCKNAQoQQXBwcm92YWxSZXNvbHZlZBIMCgRjYWxsGAEgASgJEi0KBnN0YXR1cxgCIAEoDjIdLnJvdW5kdGFibGUudjEuQXBwcm92YWxTdGF0dXMSGAoQZWRpdGVkX2FyZ3VtZW50cxgDIAEoCRISCgpkZWNpZGVkX2J5GAQgASgJEg4KBnJlYXNvbhgFIAEoCSI8CgtUb29sU3RhcnRlZBIMCgRjYWxsGAEgASgJEgwKBHRvb2wYAiABKAkSEQoJYXJndW1lbnRzGAMgASgJIjEKEEFjdGlvblN1bW1hcml6ZWQSDAoEY2FsbBgBIAEoCRIPCgdzdW1tYXJ5GAIgASgJImAKClRvb2xGYWlsZWQSDAoEY2FsbBgBIAEoCRIMCgR0b29sGAIgASgJEicKBWZhdWx0GAMgASgOMhgucm91bmR0YWJsZS52MS5Ub29sRmF1bHQSDQoFZXJyb3IYBCABKAkiowEKEURlbGl2ZXJ5U3VibWl0dGVkEikKCGRlbGl2ZXJ5GAEgASgLMhcucm91bmR0YWJsZS52MS5EZWxpdmVyeRIPCgdtaXNzaW5nGAIgASgJEigKBXJlcGx5GAMgASgLMhkucm91bmR0YWJsZS52MS5Nb2RlbFJlcGx5EhAKCHNhbHZhZ2VkGAQgASgIEhYKDmRyb3BwZWRfY2xhaW1zGAUgASgFIloKD0RlbGl2ZXJ5Q2hlY2tlZBIoCghmYWlsdXJlcxgBIAMoCzIWLnJvdW5kdGFibGUudjEuRmFpbHVyZRIOCgZkaWdlc3QYAiABKAkSDQoFc3BhbnMYAyADKAUiIQoOQ2xhaW1zUmV2aWV3ZWQSDwoHdGhyb3VnaBgBIAEoBSI5ChBEZWxpdmVyeVJldmlld2VkEiUKBnJldmlldxgBIAEoCzIVLnJvdW5kdGFibGUudjEuUmV2aWV3IiEKD1Jld29ya1JlcXVlc3RlZBIOCgZzb3VyY2UYASABKAkiHgoOVGFza1JlYXNzaWduZWQSDAoEc2VhdBgBIAEoCSIyCgxUYXNrQWNjZXB0ZWQSIgoFZmFjdHMYASADKAsyEy5yb3VuZHRhYmxlLnYxLkZhY3QiLgoLR2FwUmVjb3JkZWQSHwoDZ2FwGAEgASgLMhIucm91bmR0YWJsZS52MS5HYXAiTAoNR2F0ZUV2YWx1YXRlZBIpCgZyZXN1bHQYASABKA4yGS5yb3VuZHRhYmxlLnYxLkdhdGVSZXN1bHQSEAoIYmxvY2tpbmcYAiADKAkiLgoMQ29uZmlybWF0aW9uEgwKBGZhY3QYASABKAkSEAoIZXZpZGVuY2UYAiADKAkiJwoHUmVmdXNhbBIMCgRmYWN0GAEgASgJEg4KBnJlYXNvbhgCIAEoCSKgAgoNQ3Jvc3NSZXZpZXdlZBIPCgdtaXNzaW5nGAEgASgJEg8KB3N1bW1hcnkYAiABKAkSEwoLZXZpZGVuY2Vfb2sYAyABKAgSLgoJcmVxdWVzdGVkGAQgAygLMhsucm91bmR0YWJsZS52MS5Db25maXJtYXRpb24SDwoHZ3JhbnRlZBgFIAMoCRInCgdyZWZ1c2VkGAYgAygLMhYucm91bmR0YWJsZS52MS5SZWZ1c2FsEioKCWNvbmZsaWN0cxgHIAMoCzIXLnJvdW5kdGFibGUudjEuQ29uZmxpY3QSEQoJcXVlc3Rpb25zGAggAygJEhcKD3JlY29tbWVuZGF0aW9ucxgJIAMoCRIWCg5mYWN0c19sZWZ0X291dBgKIAEoBSI5Cg1SZXBvcnREcmFmdGVkEhAKCG1hcmtkb3duGAEgASgJEhYKDmZhY3RzX2xlZnRfb3V0GAIgASgFIkkKDVJlcG9ydFByb2JsZW0SDAoEY29kZRgBIAEoCRIOCgZkZXRhaWwYAiABKAkSDQoFc3RhcnQYAyABKAUSCwoDZW5kGAQgASgFIlEKDlJlcG9ydFJldmlld2VkEi4KCHByb2JsZW1zGAEgAygLMhwucm91bmR0YWJsZS52MS5SZXBvcnRQcm9ibGVtEg8KB21pc3NpbmcYAiABKAkiNQoMUnVuQ29tcGxldGVkEiUKBnJlcG9ydBgBIAEoCzIVLnJvdW5kdGFibGUudjEuUmVwb3J0IlsKCVJ1bkZhaWxlZBImCgVlcnJvchgBIAEoCzIXLnJvdW5kdGFibGUudjEuUnVuRXJyb3ISJgoHYWN0aW9ucxgCIAMoCzIVLnJvdW5kdGFibGUudjEuQWN0aW9uInQKDFJ1bkNhbmNlbGxlZBImCgVlcnJvchgBIAEoCzIXLnJvdW5kdGFibGUudjEuUnVuRXJyb3ISFAoMY2FuY2VsbGVkX2J5GAIgASgJEiYKB2FjdGlvbnMYAyADKAsyFS5yb3VuZHRhYmxlLnYxLkFjdGlvbiJICgxSZXBseVJlZnVzZWQSKAoFcmVwbHkYASABKAsyGS5yb3VuZHRhYmxlLnYxLk1vZGVsUmVwbHkSDgoGZXJyb3JzGAIgASgJIjQKDVVzYWdlUmVjb3JkZWQSEAoIcmVwbGFjZXMYASABKAkSEQoJZXN0aW1hdGVzGAIgASgJIh0KDVN0ZXBUYWtlbk92ZXISDAoEc3RlcBgBIAEoCSJHCgtCdWRnZXRTcGVudBINCgVsaW1pdBgBIAEoCRIpCgZ3b3JrZWQYAiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24iDwoNU3RvcmVSZXN0b3JlZCqEAQoJVG9vbEZhdWx0EhoKFlRPT0xfRkFVTFRfVU5TUEVDSUZJRUQQABIWChJUT09MX0ZBVUxUX0lOVkFMSUQQARIUChBUT09MX0ZBVUxUX0VSUk9SEAISFQoRVE9PTF9GQVVMVF9ERU5JRUQQAxIWChJUT09MX0ZBVUxUX1VOS05PV04QBCp8CgpHYXRlUmVzdWx0EhsKF0dBVEVfUkVTVUxUX1VOU1BFQ0lGSUVEEAASFgoSR0FURV9SRVNVTFRfUEFTU0VEEAESIAocR0FURV9SRVNVTFRfUEFTU0VEX1dJVEhfR0FQUxACEhcKE0dBVEVfUkVTVUxUX0JMT0NLRUQQA2IGcHJvdG8z", [file_google_protobuf_duration, file_google_protobuf_timestamp, file_roundtable_v1_evidence, file_roundtable_v1_run]);
 
 /**
  * Event is one entry in a run's log. Events record outcomes, so replaying them never judges again.
@@ -620,6 +620,13 @@ export type RunSubmitted = Message<"roundtable.v1.RunSubmitted"> & {
    * @generated from field: string traceparent = 15;
    */
   traceparent: string;
+
+  /**
+   * Set if the tenant had learning on.
+   *
+   * @generated from field: roundtable.v1.RunLearning learning = 16;
+   */
+  learning?: RunLearning | undefined;
 };
 
 /**
@@ -714,6 +721,13 @@ export type RunSubmittedJson = {
    * @generated from field: string traceparent = 15;
    */
   traceparent?: string;
+
+  /**
+   * Set if the tenant had learning on.
+   *
+   * @generated from field: roundtable.v1.RunLearning learning = 16;
+   */
+  learning?: RunLearningJson;
 };
 
 /**
@@ -722,6 +736,122 @@ export type RunSubmittedJson = {
  */
 export const RunSubmittedSchema: GenMessage<RunSubmitted, {jsonType: RunSubmittedJson}> = /*@__PURE__*/
   messageDesc(file_roundtable_v1_events, 1);
+
+/**
+ * RunLearning is what a run freezes of its tenant's learning. It holds no skill's text: the whole tenant can read a
+ * run's events, and a skill is its audience's alone.
+ *
+ * @generated from message roundtable.v1.RunLearning
+ */
+export type RunLearning = Message<"roundtable.v1.RunLearning"> & {
+  /**
+   * Whom the run's experience goes to: "user:NAME" or "tenant".
+   *
+   * @generated from field: string audience = 1;
+   */
+  audience: string;
+
+  /**
+   * The seats are offered the skills that were active when the audience's stream had this length. Zero if there were none.
+   *
+   * @generated from field: int64 skills_seq = 2;
+   */
+  skillsSeq: bigint;
+
+  /**
+   * @generated from field: int32 persona_version = 3;
+   */
+  personaVersion: number;
+
+  /**
+   * The persona, as it is added to each agent's instructions.
+   *
+   * @generated from field: string persona = 4;
+   */
+  persona: string;
+};
+
+/**
+ * RunLearning is what a run freezes of its tenant's learning. It holds no skill's text: the whole tenant can read a
+ * run's events, and a skill is its audience's alone.
+ *
+ * @generated from message roundtable.v1.RunLearning
+ */
+export type RunLearningJson = {
+  /**
+   * Whom the run's experience goes to: "user:NAME" or "tenant".
+   *
+   * @generated from field: string audience = 1;
+   */
+  audience?: string;
+
+  /**
+   * The seats are offered the skills that were active when the audience's stream had this length. Zero if there were none.
+   *
+   * @generated from field: int64 skills_seq = 2;
+   */
+  skillsSeq?: string;
+
+  /**
+   * @generated from field: int32 persona_version = 3;
+   */
+  personaVersion?: number;
+
+  /**
+   * The persona, as it is added to each agent's instructions.
+   *
+   * @generated from field: string persona = 4;
+   */
+  persona?: string;
+};
+
+/**
+ * Describes the message roundtable.v1.RunLearning.
+ * Use `create(RunLearningSchema)` to create a new message.
+ */
+export const RunLearningSchema: GenMessage<RunLearning, {jsonType: RunLearningJson}> = /*@__PURE__*/
+  messageDesc(file_roundtable_v1_events, 2);
+
+/**
+ * SkillRef names a version of one of the audience's skills.
+ *
+ * @generated from message roundtable.v1.SkillRef
+ */
+export type SkillRef = Message<"roundtable.v1.SkillRef"> & {
+  /**
+   * @generated from field: string id = 1;
+   */
+  id: string;
+
+  /**
+   * @generated from field: int32 version = 2;
+   */
+  version: number;
+};
+
+/**
+ * SkillRef names a version of one of the audience's skills.
+ *
+ * @generated from message roundtable.v1.SkillRef
+ */
+export type SkillRefJson = {
+  /**
+   * @generated from field: string id = 1;
+   */
+  id?: string;
+
+  /**
+   * @generated from field: int32 version = 2;
+   */
+  version?: number;
+};
+
+/**
+ * Describes the message roundtable.v1.SkillRef.
+ * Use `create(SkillRefSchema)` to create a new message.
+ */
+export const SkillRefSchema: GenMessage<SkillRef, {jsonType: SkillRefJson}> = /*@__PURE__*/
+  messageDesc(file_roundtable_v1_events, 3);
 
 /**
  * Inheritance is a run's own copy of what it takes over from earlier runs, so that it stays whole if they are deleted.
@@ -860,7 +990,7 @@ export type InheritanceJson = {
  * Use `create(InheritanceSchema)` to create a new message.
  */
 export const InheritanceSchema: GenMessage<Inheritance, {jsonType: InheritanceJson}> = /*@__PURE__*/
-  messageDesc(file_roundtable_v1_events, 2);
+  messageDesc(file_roundtable_v1_events, 4);
 
 /**
  * Exchange is a request or question with its answer.
@@ -901,7 +1031,7 @@ export type ExchangeJson = {
  * Use `create(ExchangeSchema)` to create a new message.
  */
 export const ExchangeSchema: GenMessage<Exchange, {jsonType: ExchangeJson}> = /*@__PURE__*/
-  messageDesc(file_roundtable_v1_events, 3);
+  messageDesc(file_roundtable_v1_events, 5);
 
 /**
  * QuestionAsked makes the run (a clarification) or the event's task wait for a person.
@@ -932,7 +1062,7 @@ export type QuestionAskedJson = {
  * Use `create(QuestionAskedSchema)` to create a new message.
  */
 export const QuestionAskedSchema: GenMessage<QuestionAsked, {jsonType: QuestionAskedJson}> = /*@__PURE__*/
-  messageDesc(file_roundtable_v1_events, 4);
+  messageDesc(file_roundtable_v1_events, 6);
 
 /**
  * QuestionAnswered records the answer as evidence.
@@ -973,7 +1103,7 @@ export type QuestionAnsweredJson = {
  * Use `create(QuestionAnsweredSchema)` to create a new message.
  */
 export const QuestionAnsweredSchema: GenMessage<QuestionAnswered, {jsonType: QuestionAnsweredJson}> = /*@__PURE__*/
-  messageDesc(file_roundtable_v1_events, 5);
+  messageDesc(file_roundtable_v1_events, 7);
 
 /**
  * PlanMade records the plan and all its tasks at once.
@@ -1038,7 +1168,7 @@ export type PlanMadeJson = {
  * Use `create(PlanMadeSchema)` to create a new message.
  */
 export const PlanMadeSchema: GenMessage<PlanMade, {jsonType: PlanMadeJson}> = /*@__PURE__*/
-  messageDesc(file_roundtable_v1_events, 6);
+  messageDesc(file_roundtable_v1_events, 8);
 
 /**
  * SeatSpoke is one turn of a discussion. It is not evidence.
@@ -1083,7 +1213,7 @@ export type SeatSpokeJson = {
  * Use `create(SeatSpokeSchema)` to create a new message.
  */
 export const SeatSpokeSchema: GenMessage<SeatSpoke, {jsonType: SeatSpokeJson}> = /*@__PURE__*/
-  messageDesc(file_roundtable_v1_events, 7);
+  messageDesc(file_roundtable_v1_events, 9);
 
 /**
  * TaskStarted begins a task's first attempt.
@@ -1106,7 +1236,7 @@ export type TaskStartedJson = {
  * Use `create(TaskStartedSchema)` to create a new message.
  */
 export const TaskStartedSchema: GenMessage<TaskStarted, {jsonType: TaskStartedJson}> = /*@__PURE__*/
-  messageDesc(file_roundtable_v1_events, 8);
+  messageDesc(file_roundtable_v1_events, 10);
 
 /**
  * TaskKept carries an accepted task over from the run that this one retries. Its facts are in the inheritance.
@@ -1167,7 +1297,7 @@ export type TaskKeptJson = {
  * Use `create(TaskKeptSchema)` to create a new message.
  */
 export const TaskKeptSchema: GenMessage<TaskKept, {jsonType: TaskKeptJson}> = /*@__PURE__*/
-  messageDesc(file_roundtable_v1_events, 9);
+  messageDesc(file_roundtable_v1_events, 11);
 
 /**
  * ModelReply is one message from a model.
@@ -1222,7 +1352,7 @@ export type ModelReplyJson = {
  * Use `create(ModelReplySchema)` to create a new message.
  */
 export const ModelReplySchema: GenMessage<ModelReply, {jsonType: ModelReplyJson}> = /*@__PURE__*/
-  messageDesc(file_roundtable_v1_events, 10);
+  messageDesc(file_roundtable_v1_events, 12);
 
 /**
  * ToolCall is a model's request to use a tool.
@@ -1343,7 +1473,7 @@ export type ToolCallJson = {
  * Use `create(ToolCallSchema)` to create a new message.
  */
 export const ToolCallSchema: GenMessage<ToolCall, {jsonType: ToolCallJson}> = /*@__PURE__*/
-  messageDesc(file_roundtable_v1_events, 11);
+  messageDesc(file_roundtable_v1_events, 13);
 
 /**
  * TurnTaken is a model turn that asked for tools: a seat's or, with no task, the manager's while it writes the report.
@@ -1374,7 +1504,7 @@ export type TurnTakenJson = {
  * Use `create(TurnTakenSchema)` to create a new message.
  */
 export const TurnTakenSchema: GenMessage<TurnTaken, {jsonType: TurnTakenJson}> = /*@__PURE__*/
-  messageDesc(file_roundtable_v1_events, 12);
+  messageDesc(file_roundtable_v1_events, 14);
 
 /**
  * ToolFinished records a call's result as evidence.
@@ -1417,6 +1547,13 @@ export type ToolFinished = Message<"roundtable.v1.ToolFinished"> & {
    * @generated from field: string late_result = 6;
    */
   lateResult: string;
+
+  /**
+   * The skill that read_skill gave the seat. It gives no evidence.
+   *
+   * @generated from field: roundtable.v1.SkillRef skill = 7;
+   */
+  skill?: SkillRef | undefined;
 };
 
 /**
@@ -1460,6 +1597,13 @@ export type ToolFinishedJson = {
    * @generated from field: string late_result = 6;
    */
   lateResult?: string;
+
+  /**
+   * The skill that read_skill gave the seat. It gives no evidence.
+   *
+   * @generated from field: roundtable.v1.SkillRef skill = 7;
+   */
+  skill?: SkillRefJson;
 };
 
 /**
@@ -1467,7 +1611,7 @@ export type ToolFinishedJson = {
  * Use `create(ToolFinishedSchema)` to create a new message.
  */
 export const ToolFinishedSchema: GenMessage<ToolFinished, {jsonType: ToolFinishedJson}> = /*@__PURE__*/
-  messageDesc(file_roundtable_v1_events, 13);
+  messageDesc(file_roundtable_v1_events, 15);
 
 /**
  * ApprovalRequested pauses a seat at a call until a person decides.
@@ -1498,7 +1642,7 @@ export type ApprovalRequestedJson = {
  * Use `create(ApprovalRequestedSchema)` to create a new message.
  */
 export const ApprovalRequestedSchema: GenMessage<ApprovalRequested, {jsonType: ApprovalRequestedJson}> = /*@__PURE__*/
-  messageDesc(file_roundtable_v1_events, 14);
+  messageDesc(file_roundtable_v1_events, 16);
 
 /**
  * ApprovalResolved ends the wait for an approval.
@@ -1573,7 +1717,7 @@ export type ApprovalResolvedJson = {
  * Use `create(ApprovalResolvedSchema)` to create a new message.
  */
 export const ApprovalResolvedSchema: GenMessage<ApprovalResolved, {jsonType: ApprovalResolvedJson}> = /*@__PURE__*/
-  messageDesc(file_roundtable_v1_events, 15);
+  messageDesc(file_roundtable_v1_events, 17);
 
 /**
  * ToolStarted is committed before an MCP write or an approved call runs. Only the worker that committed it makes the call.
@@ -1624,7 +1768,7 @@ export type ToolStartedJson = {
  * Use `create(ToolStartedSchema)` to create a new message.
  */
 export const ToolStartedSchema: GenMessage<ToolStarted, {jsonType: ToolStartedJson}> = /*@__PURE__*/
-  messageDesc(file_roundtable_v1_events, 16);
+  messageDesc(file_roundtable_v1_events, 18);
 
 /**
  * ActionSummarized adds a model's summary to the outcome of an approved call.
@@ -1669,7 +1813,7 @@ export type ActionSummarizedJson = {
  * Use `create(ActionSummarizedSchema)` to create a new message.
  */
 export const ActionSummarizedSchema: GenMessage<ActionSummarized, {jsonType: ActionSummarizedJson}> = /*@__PURE__*/
-  messageDesc(file_roundtable_v1_events, 17);
+  messageDesc(file_roundtable_v1_events, 19);
 
 /**
  * ToolFailed ends a call with no evidence.
@@ -1730,7 +1874,7 @@ export type ToolFailedJson = {
  * Use `create(ToolFailedSchema)` to create a new message.
  */
 export const ToolFailedSchema: GenMessage<ToolFailed, {jsonType: ToolFailedJson}> = /*@__PURE__*/
-  messageDesc(file_roundtable_v1_events, 18);
+  messageDesc(file_roundtable_v1_events, 20);
 
 /**
  * DeliverySubmitted hands a delivery to the checks.
@@ -1813,7 +1957,7 @@ export type DeliverySubmittedJson = {
  * Use `create(DeliverySubmittedSchema)` to create a new message.
  */
 export const DeliverySubmittedSchema: GenMessage<DeliverySubmitted, {jsonType: DeliverySubmittedJson}> = /*@__PURE__*/
-  messageDesc(file_roundtable_v1_events, 19);
+  messageDesc(file_roundtable_v1_events, 21);
 
 /**
  * DeliveryChecked is the outcome of the checks. A delivery with no failures goes on to review.
@@ -1872,7 +2016,7 @@ export type DeliveryCheckedJson = {
  * Use `create(DeliveryCheckedSchema)` to create a new message.
  */
 export const DeliveryCheckedSchema: GenMessage<DeliveryChecked, {jsonType: DeliveryCheckedJson}> = /*@__PURE__*/
-  messageDesc(file_roundtable_v1_events, 20);
+  messageDesc(file_roundtable_v1_events, 22);
 
 /**
  * ClaimsReviewed accepts the first claims of a delivery that is too long for one review. The next part follows.
@@ -1907,7 +2051,7 @@ export type ClaimsReviewedJson = {
  * Use `create(ClaimsReviewedSchema)` to create a new message.
  */
 export const ClaimsReviewedSchema: GenMessage<ClaimsReviewed, {jsonType: ClaimsReviewedJson}> = /*@__PURE__*/
-  messageDesc(file_roundtable_v1_events, 21);
+  messageDesc(file_roundtable_v1_events, 23);
 
 /**
  * DeliveryReviewed records a review. What the server made of it is the next event.
@@ -1938,7 +2082,7 @@ export type DeliveryReviewedJson = {
  * Use `create(DeliveryReviewedSchema)` to create a new message.
  */
 export const DeliveryReviewedSchema: GenMessage<DeliveryReviewed, {jsonType: DeliveryReviewedJson}> = /*@__PURE__*/
-  messageDesc(file_roundtable_v1_events, 22);
+  messageDesc(file_roundtable_v1_events, 24);
 
 /**
  * ReworkRequested sends the task back to its seat for another attempt.
@@ -1973,7 +2117,7 @@ export type ReworkRequestedJson = {
  * Use `create(ReworkRequestedSchema)` to create a new message.
  */
 export const ReworkRequestedSchema: GenMessage<ReworkRequested, {jsonType: ReworkRequestedJson}> = /*@__PURE__*/
-  messageDesc(file_roundtable_v1_events, 23);
+  messageDesc(file_roundtable_v1_events, 25);
 
 /**
  * TaskReassigned moves the task to a seat that starts afresh.
@@ -2004,7 +2148,7 @@ export type TaskReassignedJson = {
  * Use `create(TaskReassignedSchema)` to create a new message.
  */
 export const TaskReassignedSchema: GenMessage<TaskReassigned, {jsonType: TaskReassignedJson}> = /*@__PURE__*/
-  messageDesc(file_roundtable_v1_events, 24);
+  messageDesc(file_roundtable_v1_events, 26);
 
 /**
  * TaskAccepted ends a task and puts its claims in the ledger.
@@ -2035,7 +2179,7 @@ export type TaskAcceptedJson = {
  * Use `create(TaskAcceptedSchema)` to create a new message.
  */
 export const TaskAcceptedSchema: GenMessage<TaskAccepted, {jsonType: TaskAcceptedJson}> = /*@__PURE__*/
-  messageDesc(file_roundtable_v1_events, 25);
+  messageDesc(file_roundtable_v1_events, 27);
 
 /**
  * GapRecorded ends a task with nothing accepted.
@@ -2066,7 +2210,7 @@ export type GapRecordedJson = {
  * Use `create(GapRecordedSchema)` to create a new message.
  */
 export const GapRecordedSchema: GenMessage<GapRecorded, {jsonType: GapRecordedJson}> = /*@__PURE__*/
-  messageDesc(file_roundtable_v1_events, 26);
+  messageDesc(file_roundtable_v1_events, 28);
 
 /**
  * GateEvaluated follows the end of the last task.
@@ -2111,7 +2255,7 @@ export type GateEvaluatedJson = {
  * Use `create(GateEvaluatedSchema)` to create a new message.
  */
 export const GateEvaluatedSchema: GenMessage<GateEvaluated, {jsonType: GateEvaluatedJson}> = /*@__PURE__*/
-  messageDesc(file_roundtable_v1_events, 27);
+  messageDesc(file_roundtable_v1_events, 29);
 
 /**
  * Confirmation is the cross-review's request to confirm a fact.
@@ -2152,7 +2296,7 @@ export type ConfirmationJson = {
  * Use `create(ConfirmationSchema)` to create a new message.
  */
 export const ConfirmationSchema: GenMessage<Confirmation, {jsonType: ConfirmationJson}> = /*@__PURE__*/
-  messageDesc(file_roundtable_v1_events, 28);
+  messageDesc(file_roundtable_v1_events, 30);
 
 /**
  * Refusal is a confirmation that the server did not grant.
@@ -2197,7 +2341,7 @@ export type RefusalJson = {
  * Use `create(RefusalSchema)` to create a new message.
  */
 export const RefusalSchema: GenMessage<Refusal, {jsonType: RefusalJson}> = /*@__PURE__*/
-  messageDesc(file_roundtable_v1_events, 29);
+  messageDesc(file_roundtable_v1_events, 31);
 
 /**
  * CrossReviewed is the review of the accepted work as a whole.
@@ -2330,7 +2474,7 @@ export type CrossReviewedJson = {
  * Use `create(CrossReviewedSchema)` to create a new message.
  */
 export const CrossReviewedSchema: GenMessage<CrossReviewed, {jsonType: CrossReviewedJson}> = /*@__PURE__*/
-  messageDesc(file_roundtable_v1_events, 30);
+  messageDesc(file_roundtable_v1_events, 32);
 
 /**
  * ReportDrafted is the manager's text, before any of it is trusted.
@@ -2375,7 +2519,7 @@ export type ReportDraftedJson = {
  * Use `create(ReportDraftedSchema)` to create a new message.
  */
 export const ReportDraftedSchema: GenMessage<ReportDrafted, {jsonType: ReportDraftedJson}> = /*@__PURE__*/
-  messageDesc(file_roundtable_v1_events, 31);
+  messageDesc(file_roundtable_v1_events, 33);
 
 /**
  * ReportProblem is a passage of a draft that failed a check or the review.
@@ -2444,7 +2588,7 @@ export type ReportProblemJson = {
  * Use `create(ReportProblemSchema)` to create a new message.
  */
 export const ReportProblemSchema: GenMessage<ReportProblem, {jsonType: ReportProblemJson}> = /*@__PURE__*/
-  messageDesc(file_roundtable_v1_events, 32);
+  messageDesc(file_roundtable_v1_events, 34);
 
 /**
  * ReportReviewed is what the checks and the review found in the last draft.
@@ -2489,7 +2633,7 @@ export type ReportReviewedJson = {
  * Use `create(ReportReviewedSchema)` to create a new message.
  */
 export const ReportReviewedSchema: GenMessage<ReportReviewed, {jsonType: ReportReviewedJson}> = /*@__PURE__*/
-  messageDesc(file_roundtable_v1_events, 33);
+  messageDesc(file_roundtable_v1_events, 35);
 
 /**
  * RunCompleted ends a run with its report.
@@ -2520,7 +2664,7 @@ export type RunCompletedJson = {
  * Use `create(RunCompletedSchema)` to create a new message.
  */
 export const RunCompletedSchema: GenMessage<RunCompleted, {jsonType: RunCompletedJson}> = /*@__PURE__*/
-  messageDesc(file_roundtable_v1_events, 34);
+  messageDesc(file_roundtable_v1_events, 36);
 
 /**
  * RunFailed ends a run that cannot go on.
@@ -2561,7 +2705,7 @@ export type RunFailedJson = {
  * Use `create(RunFailedSchema)` to create a new message.
  */
 export const RunFailedSchema: GenMessage<RunFailed, {jsonType: RunFailedJson}> = /*@__PURE__*/
-  messageDesc(file_roundtable_v1_events, 35);
+  messageDesc(file_roundtable_v1_events, 37);
 
 /**
  * RunCancelled ends a run on a person's word, or because its clarification was never answered.
@@ -2612,7 +2756,7 @@ export type RunCancelledJson = {
  * Use `create(RunCancelledSchema)` to create a new message.
  */
 export const RunCancelledSchema: GenMessage<RunCancelled, {jsonType: RunCancelledJson}> = /*@__PURE__*/
-  messageDesc(file_roundtable_v1_events, 36);
+  messageDesc(file_roundtable_v1_events, 38);
 
 /**
  * ReplyRefused is a model reply that did not validate. The model gets the errors back once.
@@ -2653,7 +2797,7 @@ export type ReplyRefusedJson = {
  * Use `create(ReplyRefusedSchema)` to create a new message.
  */
 export const ReplyRefusedSchema: GenMessage<ReplyRefused, {jsonType: ReplyRefusedJson}> = /*@__PURE__*/
-  messageDesc(file_roundtable_v1_events, 37);
+  messageDesc(file_roundtable_v1_events, 39);
 
 /**
  * UsageRecorded carries the usage of a call that left no other event.
@@ -2702,7 +2846,7 @@ export type UsageRecordedJson = {
  * Use `create(UsageRecordedSchema)` to create a new message.
  */
 export const UsageRecordedSchema: GenMessage<UsageRecorded, {jsonType: UsageRecordedJson}> = /*@__PURE__*/
-  messageDesc(file_roundtable_v1_events, 38);
+  messageDesc(file_roundtable_v1_events, 40);
 
 /**
  * StepTakenOver fences the last holder of a step, whose results no longer count.
@@ -2733,7 +2877,7 @@ export type StepTakenOverJson = {
  * Use `create(StepTakenOverSchema)` to create a new message.
  */
 export const StepTakenOverSchema: GenMessage<StepTakenOver, {jsonType: StepTakenOverJson}> = /*@__PURE__*/
-  messageDesc(file_roundtable_v1_events, 39);
+  messageDesc(file_roundtable_v1_events, 41);
 
 /**
  * BudgetSpent says that no new model call will start.
@@ -2778,7 +2922,7 @@ export type BudgetSpentJson = {
  * Use `create(BudgetSpentSchema)` to create a new message.
  */
 export const BudgetSpentSchema: GenMessage<BudgetSpent, {jsonType: BudgetSpentJson}> = /*@__PURE__*/
-  messageDesc(file_roundtable_v1_events, 40);
+  messageDesc(file_roundtable_v1_events, 42);
 
 /**
  * StoreRestored says that the store came from a backup, and may not know of writes made since. From here on every
@@ -2803,7 +2947,7 @@ export type StoreRestoredJson = {
  * Use `create(StoreRestoredSchema)` to create a new message.
  */
 export const StoreRestoredSchema: GenMessage<StoreRestored, {jsonType: StoreRestoredJson}> = /*@__PURE__*/
-  messageDesc(file_roundtable_v1_events, 41);
+  messageDesc(file_roundtable_v1_events, 43);
 
 /**
  * ToolFault is why a call gave no result.
