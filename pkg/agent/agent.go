@@ -83,7 +83,7 @@ func (a *Agent) ask(ctx context.Context, job *worker.Job, modelName string, prom
 	}
 	defer c.endpoint.vacate(&who)
 	first := true
-	return fitted(c.model, prompt, func(req *model.Request, size int) (response model.Response, err error) {
+	return fitted(c.model, WithPersona(job.State.Spec.Learning.GetPersona(), prompt), func(req *model.Request, size int) (response model.Response, err error) {
 		if first {
 			job.ChargeLost(func() *pb.Usage {
 				return c.priced(model.Response{Usage: &pb.Usage{InputTokens: int64(size), Estimated: true}})

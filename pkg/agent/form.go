@@ -60,6 +60,21 @@ func (f Form[T]) Read(reply *pb.ModelReply) (*T, error) {
 	return model.Decode[T](string(object))
 }
 
+// offer adds the form to a prompt, and the repair turn if a reply has been refused.
+func (f Form[T]) offer(prompt Prompt, refused *pb.ReplyRefused) Prompt {
+	return func(budget int) *model.Request {
+		tool := model.Request{Tools: []model.Tool{f.Tool}}
+		room := budget - tool.Tokens()
+		var repair []Turn
+		if refused != nil {
+			repair, room = []Turn{Repair(refused, f.Name)}, room*7/8
+		}
+		req := prompt(room)
+		req.Tools = tool.Tools
+		return Continue(req, repair, budget)
+	}
+}
+
 // MustSubmit is for a last turn, which small models spend on one more read. Where the server can, it holds the reply
 // to the form, which is the request's last tool.
 func MustSubmit(req *model.Request) { req.Repair = req.Tools[len(req.Tools)-1].Name }
@@ -79,17 +94,7 @@ type Stage[T any] struct {
 // Submit makes the stage's turn, or its repair turn if the last reply was refused.
 func Submit[T any](ctx context.Context, a *Agent, job *worker.Job, stage Stage[T]) (worker.Outcome, error) {
 	thread := job.Thread()
-	reply, err := a.Ask(ctx, job, job.Team.Manager.Model, func(budget int) *model.Request {
-		tool := model.Request{Tools: []model.Tool{stage.Form.Tool}}
-		room := budget - tool.Tokens()
-		var repair []Turn
-		if thread.Refused != nil {
-			repair, room = []Turn{Repair(thread.Refused, stage.Form.Name)}, room*7/8
-		}
-		req := stage.Prompt(room)
-		req.Tools = tool.Tools
-		return Continue(req, repair, budget)
-	})
+	reply, err := a.Ask(ctx, job, job.Team.Manager.Model, stage.Form.offer(stage.Prompt, thread.Refused))
 	if missed, ok := errors.AsType[*Missed](err); ok {
 		return stage.Missed(missed), nil
 	} else if err != nil {

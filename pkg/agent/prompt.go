@@ -101,3 +101,16 @@ func oneLine(text string) string {
 	}
 	return strings.Join(strings.Fields(text), " ")
 }
+
+// WithPersona adds a tenant's persona, if it has one, to a prompt's instructions.
+func WithPersona(persona string, prompt Prompt) Prompt {
+	if persona == "" {
+		return prompt
+	}
+	persona = "\n\n" + persona
+	return func(budget int) *model.Request {
+		req := *prompt(max(budget-model.Tokens(persona), 0))
+		req.System += persona
+		return &req
+	}
+}

@@ -9,6 +9,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/roundtable/roundtable/pkg/eventstore"
+	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
+	"github.com/roundtable/roundtable/pkg/learning/tables"
 	"github.com/roundtable/roundtable/pkg/projection"
 	"github.com/roundtable/roundtable/pkg/run"
 )
@@ -33,7 +35,10 @@ func (j *Journal) Rebuild(ctx context.Context, restored bool) (int64, error) {
 	err := errors.Join(
 		j.store.Commit(ctx, eventstore.Commit{Statements: projection.ClearOrphans(streamPrefix, Tokens.prefix)}),
 		j.eachStream(ctx, streamPrefix, func(id string) error { return j.rebuildRun(ctx, id, restored) }),
-		j.eachStream(ctx, Tokens.prefix, func(id string) error { return j.rebuildToken(ctx, id) }),
+		rebuildEach(ctx, j, Tokens, func(_ string, records []*pb.TokenRecord) (eventstore.Commit, error) {
+			return eventstore.Commit{Rows: []eventstore.Row{projection.TokenRow(records[len(records)-1])}}, nil
+		}),
+		j.rebuildLearning(ctx),
 		j.Projections().Recount(ctx),
 	)
 	if err != nil {
@@ -72,13 +77,13 @@ func (j *Journal) rebuildRun(ctx context.Context, id string, restored bool) erro
 		s, err := r.Load(ctx)
 		switch {
 		case errors.Is(err, ErrNoRun) && written != nil:
-			return j.store.Commit(ctx, eventstore.Commit{Statements: projection.Clear(written)})
+			return j.store.Commit(ctx, eventstore.Commit{Statements: clearRows(written)})
 		case errors.Is(err, ErrNoRun):
 			return nil
 		case err != nil:
 			return err
 		case written == nil || written.Seq() != s.Seq():
-			if err := j.store.Commit(ctx, eventstore.Commit{Statements: projection.Clear(s), Rows: projection.Rows(run.New(id), s)}); err != nil {
+			if err := j.store.Commit(ctx, eventstore.Commit{Statements: clearRows(s), Rows: rows(run.New(id), s)}); err != nil {
 				return err
 			}
 			written = s
@@ -91,15 +96,12 @@ func (j *Journal) rebuildRun(ctx context.Context, id string, restored bool) erro
 	}
 }
 
-func (j *Journal) rebuildToken(ctx context.Context, id string) error {
-	for written := 0; ; {
-		records, err := Tokens.Read(ctx, j.store, id)
-		if err != nil || len(records) == written {
-			return err
-		}
-		written = len(records)
-		if err := j.store.Commit(ctx, eventstore.Commit{Rows: []eventstore.Row{projection.TokenRow(records[written-1])}}); err != nil {
-			return err
-		}
-	}
+// rows returns the rows of every table that differ between a run's state and a later one.
+func rows(before, after *run.State) []eventstore.Row {
+	return append(projection.Rows(before, after), tables.RunRows(before, after)...)
+}
+
+// clearRows removes a run's rows from every table.
+func clearRows(s *run.State) []eventstore.Statement {
+	return append(projection.Clear(s), tables.ClearRun(s)...)
 }

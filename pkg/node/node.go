@@ -21,6 +21,8 @@ import (
 	"github.com/roundtable/roundtable/pkg/documents"
 	"github.com/roundtable/roundtable/pkg/eventstore"
 	"github.com/roundtable/roundtable/pkg/journal"
+	"github.com/roundtable/roundtable/pkg/learning/tables"
+	"github.com/roundtable/roundtable/pkg/notebook"
 	"github.com/roundtable/roundtable/pkg/projection"
 	"github.com/roundtable/roundtable/pkg/run"
 	"github.com/roundtable/roundtable/pkg/team"
@@ -140,10 +142,10 @@ func (n *Node) open(ctx context.Context) (err error) {
 	}
 	var store *eventstore.Store
 	if config.DatabaseURL != "" {
-		if store, err = eventstore.OpenPostgres(ctx, config.DatabaseURL, projection.Schema); err != nil {
+		if store, err = eventstore.OpenPostgres(ctx, config.DatabaseURL, projection.Schema, tables.Schema); err != nil {
 			return fmt.Errorf("cannot use PostgreSQL: %w; check --database-url, and that the server is running", err)
 		}
-	} else if store, err = eventstore.OpenSQLite(ctx, filepath.Join(config.DataDir, "roundtable.db"), projection.Schema); err != nil {
+	} else if store, err = eventstore.OpenSQLite(ctx, filepath.Join(config.DataDir, "roundtable.db"), projection.Schema, tables.Schema); err != nil {
 		return err
 	}
 	n.closers = append(n.closers, store.Close)
@@ -168,6 +170,10 @@ func (n *Node) open(ctx context.Context) (err error) {
 	if n.Journal.Drives = n.locks.claim; config.Now != nil {
 		n.Journal.Now = config.Now
 	}
+	if n.shelf.Notebook, err = notebook.Open(n.Journal); err != nil {
+		return err
+	}
+	n.closers = append(n.closers, n.shelf.Notebook.Close)
 	return nil
 }
 

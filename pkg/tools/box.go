@@ -12,7 +12,9 @@ import (
 	"github.com/roundtable/roundtable/pkg/documents"
 	"github.com/roundtable/roundtable/pkg/eventstore"
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
+	"github.com/roundtable/roundtable/pkg/learning"
 	"github.com/roundtable/roundtable/pkg/model"
+	"github.com/roundtable/roundtable/pkg/notebook"
 	"github.com/roundtable/roundtable/pkg/run"
 	"github.com/roundtable/roundtable/pkg/team"
 	"github.com/roundtable/roundtable/pkg/tools/mcp"
@@ -24,6 +26,8 @@ type Shelf struct {
 	Store   *eventstore.Store
 	Library *documents.Library
 	MCP     *mcp.Pool
+	// Notebook has the skills. It may be nil where no run is offered any.
+	Notebook *notebook.Notebook
 }
 
 // Granted returns a seat's MCP tools. It fails with *worker.Failure if a server stays away or lacks what the team names.
@@ -49,6 +53,9 @@ func granted(ctx context.Context, list lister, tenant string, t *team.Team, seat
 
 // Box holds the tools of the seat that has a task.
 type Box struct {
+	// Skills is what the run is offered.
+	Skills []learning.Offered
+
 	shelf Shelf
 	state *run.State
 	task  *run.Task
@@ -68,14 +75,17 @@ func (s Shelf) Box(ctx context.Context, state *run.State, task *run.Task, t *tea
 		list = s.MCP.KnownTools
 	}
 	var err error
+	if b.Skills, err = s.Notebook.Offer(ctx, state.Spec); err != nil {
+		return nil, err
+	}
 	b.mcp, err = granted(ctx, list, state.Spec.Tenant, t, b.seat)
 	return b, err
 }
 
 // Specs describes the tools to a model.
 func (b *Box) Specs() []model.Tool {
-	specs := make([]model.Tool, 0, len(builtins)+len(b.mcp)+1)
-	for _, tool := range builtins {
+	specs := make([]model.Tool, 0, len(withSkills)+len(b.mcp)+1)
+	for _, tool := range b.builtins() {
 		specs = append(specs, tool.Tool)
 	}
 	for _, tool := range b.mcp {
@@ -110,7 +120,7 @@ func (b *Box) Run(ctx context.Context, call *pb.ToolCall) (run.Result, error) {
 	if tool := Find(b.mcp, call.Tool); tool != nil {
 		return b.runMCP(ctx, tool, call)
 	}
-	for _, tool := range builtins {
+	for _, tool := range b.builtins() {
 		if tool.Name == call.Tool {
 			result, err := tool.run(ctx, b, call.Arguments)
 			if _, mistake := errors.AsType[badCall](err); mistake || errors.Is(err, documents.ErrBadRequest) {

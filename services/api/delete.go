@@ -10,6 +10,7 @@ import (
 
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
 	"github.com/roundtable/roundtable/pkg/journal"
+	"github.com/roundtable/roundtable/pkg/projection"
 	"github.com/roundtable/roundtable/pkg/run"
 )
 
@@ -58,8 +59,12 @@ func (s *service) delete(ctx context.Context, state *run.State) (*pb.DeleteRunRe
 	deleted := &pb.TurnDeleted{RunId: state.ID, LastEvidence: int32(state.LastEvidence), LastFact: int32(state.LastFact)}
 	brief, cancel := bounded(ctx)
 	defer cancel()
-	unsent, err := s.Journal.Delete(brief, state, journal.Conversations.Append(conversationName(ctx, state.Spec.ConversationId), turns.Seq,
-		&pb.ConversationRecord{Body: &pb.ConversationRecord_TurnDeleted{TurnDeleted: deleted}}))
+	var unsent projection.Unsent
+	err = s.Shelf.Notebook.Deleting(brief, state.ID, state.Spec, func() (err error) {
+		unsent, err = s.Journal.Delete(brief, state, journal.Conversations.Append(conversationName(ctx, state.Spec.ConversationId), turns.Seq,
+			&pb.ConversationRecord{Body: &pb.ConversationRecord_TurnDeleted{TurnDeleted: deleted}}))
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}

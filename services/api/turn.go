@@ -130,6 +130,9 @@ func (s *service) create(ctx context.Context, t *turn, claim func(string) []even
 		return nil, err
 	}
 	spec.DocumentsDigest, spec.Unread, spec.Rules = set.digest, set.unread, t.team.Rules(len(set.documents) > 0)
+	if spec.Learning, err = s.Shelf.Notebook.Freeze(ctx, who.Tenant, who.Name, t.team.SharesLearning); err != nil {
+		return nil, err
+	}
 	done, err := s.admit(ctx, who.Tenant)
 	if err != nil {
 		return nil, err
@@ -144,14 +147,19 @@ func (s *service) create(ctx context.Context, t *turn, claim func(string) []even
 	// A caller that leaves does not stop the commit, so that its first step is issued.
 	unbound, cancel := bounded(context.WithoutCancel(ctx))
 	defer cancel()
-	_, err = r.Create(unbound, func(c *run.Change) error {
+	submit := func(c *run.Change) error {
 		if c.Submit(spec); t.then != nil {
 			t.then(c)
 		}
 		return nil
-	}, eventstore.Commit{
+	}
+	with := eventstore.Commit{
 		Appends: append(claim(id), journal.Conversations.Append(conversationName(ctx, spec.ConversationId), t.conversation.Seq, started)),
 		Rows:    append(s.keep(who.Tenant, set, journal.Stream(id)), keepSources(spec, journal.Stream(id))...),
+	}
+	err = s.Shelf.Notebook.Starting(unbound, spec, func() error {
+		_, err := r.Create(unbound, submit, with)
+		return err
 	})
 	if errors.Is(err, eventstore.ErrNoBlob) {
 		err = s.explainMissing(ctx, set)

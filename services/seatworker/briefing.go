@@ -25,10 +25,10 @@ type workData struct {
 	NeedsEvidence bool
 	Contract      *pb.Contract
 
-	Earlier, Documents, Accepted, Discussion string
-	Gaps                                     []*pb.Gap
-	FailureCodes, Writes                     []string
-	Answers                                  []run.Clarification
+	Earlier, Documents, Accepted, Discussion, Skills string
+	Gaps                                             []*pb.Gap
+	FailureCodes, Writes                             []string
+	Answers                                          []run.Clarification
 }
 
 // workPrompt is the briefing, and then as much of the seat's own transcript as fits.
@@ -44,6 +44,7 @@ func workPrompt(job *worker.Job, box *tools.Box, docs []*pb.Document) agent.Prom
 		if earlier, _, found := strings.Cut(state.Evidence[0].Text, "\n\n"+state.Spec.Request); found {
 			data.Earlier = agent.Clip(earlier, budget/8)
 		}
+		data.Skills = skillList(box, budget/8)
 		data.Documents, _ = tools.Listing(docs, min(budget/8, maxListingBytes))
 		for _, before := range state.Before(task) {
 			if before.Gap != nil {
@@ -59,10 +60,22 @@ func workPrompt(job *worker.Job, box *tools.Box, docs []*pb.Document) agent.Prom
 			Documents: slices.ContainsFunc(docs, documents.Readable),
 		})
 		req.Tools = append(box.Specs(), deliveryForm.Tool)
-		req = agent.Continue(req, turns(state, task), budget)
+		req = agent.Continue(req, turns(state, task, box), budget)
 		if task.Turns > 0 && task.Turns == int(state.Rules().MaxTurns)-1 {
 			req.Messages = append(req.Messages, model.Message{Text: "This is your last turn. Call submit_delivery now, with what you have."})
 		}
 		return req
 	}
+}
+
+// skillList gives each skill's name and, if they all fit, its description.
+func skillList(box *tools.Box, tokens int) string {
+	var described, bare string
+	for _, skill := range box.Skills {
+		described, bare = described+"\n- "+skill.ID+": "+skill.Description, bare+"\n- "+skill.ID
+	}
+	if described == "" || model.Tokens(described) <= tokens {
+		return described
+	}
+	return agent.Clip(bare, tokens)
 }

@@ -4,13 +4,14 @@ import (
 	"github.com/roundtable/roundtable/pkg/agent"
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
 	"github.com/roundtable/roundtable/pkg/run"
+	"github.com/roundtable/roundtable/pkg/tools"
 )
 
 // maxFailures is how many failed checks a seat is told of at once.
 const maxFailures = 20
 
 // turns reads a seat's own transcript back out of its events.
-func turns(state *run.State, task *run.Task) []agent.Turn {
+func turns(state *run.State, task *run.Task, box *tools.Box) []agent.Turn {
 	var all []agent.Turn
 	var back rework
 	answers := task.Answers[task.Handover.Answers:]
@@ -40,6 +41,12 @@ func turns(state *run.State, task *run.Task) []agent.Turn {
 			all = append(all, agent.Answer(reply, prompts.Render("rework.md", back)))
 		default:
 			all = agent.AddToolEvent(all, state, e)
+			if skill := e.GetToolFinished().GetSkill(); skill != nil {
+				results := all[len(all)-1].Results
+				results[len(results)-1] = agent.Result{
+					Text: prompts.Render("skill.md", box.Skill(skill.Id)), Short: "Left out to fit the context window. read_skill shows it again.",
+				}
+			}
 		}
 	}
 	return all

@@ -328,51 +328,6 @@ func (x *TokenRecord) GetHash() string {
 	return ""
 }
 
-// FactGroup is a row of the ledger: facts in order that were accepted, and so are confirmed, together.
-type FactGroup struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Facts         []*Fact                `protobuf:"bytes,1,rep,name=facts,proto3" json:"facts,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *FactGroup) Reset() {
-	*x = FactGroup{}
-	mi := &file_roundtable_v1_storage_proto_msgTypes[5]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *FactGroup) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*FactGroup) ProtoMessage() {}
-
-func (x *FactGroup) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_storage_proto_msgTypes[5]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use FactGroup.ProtoReflect.Descriptor instead.
-func (*FactGroup) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_storage_proto_rawDescGZIP(), []int{5}
-}
-
-func (x *FactGroup) GetFacts() []*Fact {
-	if x != nil {
-		return x.Facts
-	}
-	return nil
-}
-
 // DocumentSet is a run's frozen list of documents, sorted by path.
 type DocumentSet struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -383,7 +338,7 @@ type DocumentSet struct {
 
 func (x *DocumentSet) Reset() {
 	*x = DocumentSet{}
-	mi := &file_roundtable_v1_storage_proto_msgTypes[6]
+	mi := &file_roundtable_v1_storage_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -395,7 +350,7 @@ func (x *DocumentSet) String() string {
 func (*DocumentSet) ProtoMessage() {}
 
 func (x *DocumentSet) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_storage_proto_msgTypes[6]
+	mi := &file_roundtable_v1_storage_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -408,7 +363,7 @@ func (x *DocumentSet) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DocumentSet.ProtoReflect.Descriptor instead.
 func (*DocumentSet) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_storage_proto_rawDescGZIP(), []int{6}
+	return file_roundtable_v1_storage_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *DocumentSet) GetDocuments() []*Document {
@@ -436,7 +391,7 @@ type Export struct {
 
 func (x *Export) Reset() {
 	*x = Export{}
-	mi := &file_roundtable_v1_storage_proto_msgTypes[7]
+	mi := &file_roundtable_v1_storage_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -448,7 +403,7 @@ func (x *Export) String() string {
 func (*Export) ProtoMessage() {}
 
 func (x *Export) ProtoReflect() protoreflect.Message {
-	mi := &file_roundtable_v1_storage_proto_msgTypes[7]
+	mi := &file_roundtable_v1_storage_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -461,7 +416,7 @@ func (x *Export) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Export.ProtoReflect.Descriptor instead.
 func (*Export) Descriptor() ([]byte, []int) {
-	return file_roundtable_v1_storage_proto_rawDescGZIP(), []int{7}
+	return file_roundtable_v1_storage_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Export) GetFormat() string {
@@ -527,9 +482,7 @@ const file_roundtable_v1_storage_proto_rawDesc = "" +
 	"\vfingerprint\x18\x02 \x01(\fR\vfingerprint\"M\n" +
 	"\vTokenRecord\x12*\n" +
 	"\x05token\x18\x01 \x01(\v2\x14.roundtable.v1.TokenR\x05token\x12\x12\n" +
-	"\x04hash\x18\x02 \x01(\tR\x04hash\"6\n" +
-	"\tFactGroup\x12)\n" +
-	"\x05facts\x18\x01 \x03(\v2\x13.roundtable.v1.FactR\x05facts\"D\n" +
+	"\x04hash\x18\x02 \x01(\tR\x04hash\"D\n" +
 	"\vDocumentSet\x125\n" +
 	"\tdocuments\x18\x01 \x03(\v2\x17.roundtable.v1.DocumentR\tdocuments\"\xce\x02\n" +
 	"\x06Export\x12\x16\n" +
@@ -556,38 +509,35 @@ func file_roundtable_v1_storage_proto_rawDescGZIP() []byte {
 	return file_roundtable_v1_storage_proto_rawDescData
 }
 
-var file_roundtable_v1_storage_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
+var file_roundtable_v1_storage_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_roundtable_v1_storage_proto_goTypes = []any{
 	(*RunRecord)(nil),          // 0: roundtable.v1.RunRecord
 	(*ConversationRecord)(nil), // 1: roundtable.v1.ConversationRecord
 	(*TurnDeleted)(nil),        // 2: roundtable.v1.TurnDeleted
 	(*KeyRecord)(nil),          // 3: roundtable.v1.KeyRecord
 	(*TokenRecord)(nil),        // 4: roundtable.v1.TokenRecord
-	(*FactGroup)(nil),          // 5: roundtable.v1.FactGroup
-	(*DocumentSet)(nil),        // 6: roundtable.v1.DocumentSet
-	(*Export)(nil),             // 7: roundtable.v1.Export
-	nil,                        // 8: roundtable.v1.Export.ContentsEntry
-	(*Event)(nil),              // 9: roundtable.v1.Event
-	(*Token)(nil),              // 10: roundtable.v1.Token
-	(*Fact)(nil),               // 11: roundtable.v1.Fact
-	(*Document)(nil),           // 12: roundtable.v1.Document
-	(*Run)(nil),                // 13: roundtable.v1.Run
+	(*DocumentSet)(nil),        // 5: roundtable.v1.DocumentSet
+	(*Export)(nil),             // 6: roundtable.v1.Export
+	nil,                        // 7: roundtable.v1.Export.ContentsEntry
+	(*Event)(nil),              // 8: roundtable.v1.Event
+	(*Token)(nil),              // 9: roundtable.v1.Token
+	(*Document)(nil),           // 10: roundtable.v1.Document
+	(*Run)(nil),                // 11: roundtable.v1.Run
 }
 var file_roundtable_v1_storage_proto_depIdxs = []int32{
-	9,  // 0: roundtable.v1.RunRecord.events:type_name -> roundtable.v1.Event
+	8,  // 0: roundtable.v1.RunRecord.events:type_name -> roundtable.v1.Event
 	2,  // 1: roundtable.v1.ConversationRecord.turn_deleted:type_name -> roundtable.v1.TurnDeleted
-	10, // 2: roundtable.v1.TokenRecord.token:type_name -> roundtable.v1.Token
-	11, // 3: roundtable.v1.FactGroup.facts:type_name -> roundtable.v1.Fact
-	12, // 4: roundtable.v1.DocumentSet.documents:type_name -> roundtable.v1.Document
-	13, // 5: roundtable.v1.Export.run:type_name -> roundtable.v1.Run
-	9,  // 6: roundtable.v1.Export.events:type_name -> roundtable.v1.Event
-	12, // 7: roundtable.v1.Export.documents:type_name -> roundtable.v1.Document
-	8,  // 8: roundtable.v1.Export.contents:type_name -> roundtable.v1.Export.ContentsEntry
-	9,  // [9:9] is the sub-list for method output_type
-	9,  // [9:9] is the sub-list for method input_type
-	9,  // [9:9] is the sub-list for extension type_name
-	9,  // [9:9] is the sub-list for extension extendee
-	0,  // [0:9] is the sub-list for field type_name
+	9,  // 2: roundtable.v1.TokenRecord.token:type_name -> roundtable.v1.Token
+	10, // 3: roundtable.v1.DocumentSet.documents:type_name -> roundtable.v1.Document
+	11, // 4: roundtable.v1.Export.run:type_name -> roundtable.v1.Run
+	8,  // 5: roundtable.v1.Export.events:type_name -> roundtable.v1.Event
+	10, // 6: roundtable.v1.Export.documents:type_name -> roundtable.v1.Document
+	7,  // 7: roundtable.v1.Export.contents:type_name -> roundtable.v1.Export.ContentsEntry
+	8,  // [8:8] is the sub-list for method output_type
+	8,  // [8:8] is the sub-list for method input_type
+	8,  // [8:8] is the sub-list for extension type_name
+	8,  // [8:8] is the sub-list for extension extendee
+	0,  // [0:8] is the sub-list for field type_name
 }
 
 func init() { file_roundtable_v1_storage_proto_init() }
@@ -609,7 +559,7 @@ func file_roundtable_v1_storage_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_roundtable_v1_storage_proto_rawDesc), len(file_roundtable_v1_storage_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   9,
+			NumMessages:   8,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

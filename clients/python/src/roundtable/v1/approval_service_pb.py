@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from .run_pb import Approval
 
 
-_ListApprovalsRequestFields: TypeAlias = Literal["run_id", "all", "page_size", "page_token"]
+_ListApprovalsRequestFields: TypeAlias = Literal["run_id", "all", "page_size", "page_token", "decided"]
 
 class ListApprovalsRequest(Message[_ListApprovalsRequestFields]):
     """
@@ -53,9 +53,15 @@ class ListApprovalsRequest(Message[_ListApprovalsRequestFields]):
             ```proto
             string page_token = 4;
             ```
+        decided:
+            Only those that are no longer pending, the latest request first. Not with all.
+
+            ```proto
+            bool decided = 5;
+            ```
     """
 
-    __slots__ = ("run_id", "all", "page_size", "page_token")
+    __slots__ = ("run_id", "all", "page_size", "page_token", "decided")
 
     if TYPE_CHECKING:
 
@@ -66,6 +72,7 @@ class ListApprovalsRequest(Message[_ListApprovalsRequestFields]):
             all: bool = False,
             page_size: int = 0,
             page_token: str = "",
+            decided: bool = False,
         ) -> None:
             pass
 
@@ -73,6 +80,7 @@ class ListApprovalsRequest(Message[_ListApprovalsRequestFields]):
         all: bool
         page_size: int
         page_token: str
+        decided: bool
 
 _ListApprovalsResponseFields: TypeAlias = Literal["approvals", "next_page_token"]
 
@@ -202,7 +210,7 @@ class DecideApprovalResponse(Message[_DecideApprovalResponseFields]):
 
 
 _DESC = file_desc(
-    b'\n$roundtable/v1/approval_service.proto\x12\rroundtable.v1\x1a\x17roundtable/v1/run.proto"{\n\x14ListApprovalsRequest\x12\x15\n\x06run_id\x18\x01 \x01(\tR\x05runId\x12\x10\n\x03all\x18\x02 \x01(\x08R\x03all\x12\x1b\n\tpage_size\x18\x03 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x04 \x01(\tR\tpageToken"v\n\x15ListApprovalsResponse\x125\n\tapprovals\x18\x01 \x03(\x0b2\x17.roundtable.v1.ApprovalR\tapprovals\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken"\xb4\x01\n\x15DecideApprovalRequest\x12\x1f\n\x0bapproval_id\x18\x01 \x01(\tR\napprovalId\x12\x18\n\x07approve\x18\x02 \x01(\x08R\x07approve\x12\x1c\n\targuments\x18\x03 \x01(\tR\targuments\x12\x16\n\x06reason\x18\x04 \x01(\tR\x06reason\x12*\n\x11more_approval_ids\x18\x05 \x03(\tR\x0fmoreApprovalIds"O\n\x16DecideApprovalResponse\x125\n\tapprovals\x18\x01 \x03(\x0b2\x17.roundtable.v1.ApprovalR\tapprovals2\xd6\x01\n\x0fApprovalService\x12_\n\rListApprovals\x12#.roundtable.v1.ListApprovalsRequest\x1a$.roundtable.v1.ListApprovalsResponse"\x03\x90\x02\x01\x12b\n\x0eDecideApproval\x12$.roundtable.v1.DecideApprovalRequest\x1a%.roundtable.v1.DecideApprovalResponse"\x03\x90\x02\x02b\x06proto3',
+    b'\n$roundtable/v1/approval_service.proto\x12\rroundtable.v1\x1a\x17roundtable/v1/run.proto"\x95\x01\n\x14ListApprovalsRequest\x12\x15\n\x06run_id\x18\x01 \x01(\tR\x05runId\x12\x10\n\x03all\x18\x02 \x01(\x08R\x03all\x12\x1b\n\tpage_size\x18\x03 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x04 \x01(\tR\tpageToken\x12\x18\n\x07decided\x18\x05 \x01(\x08R\x07decided"v\n\x15ListApprovalsResponse\x125\n\tapprovals\x18\x01 \x03(\x0b2\x17.roundtable.v1.ApprovalR\tapprovals\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken"\xb4\x01\n\x15DecideApprovalRequest\x12\x1f\n\x0bapproval_id\x18\x01 \x01(\tR\napprovalId\x12\x18\n\x07approve\x18\x02 \x01(\x08R\x07approve\x12\x1c\n\targuments\x18\x03 \x01(\tR\targuments\x12\x16\n\x06reason\x18\x04 \x01(\tR\x06reason\x12*\n\x11more_approval_ids\x18\x05 \x03(\tR\x0fmoreApprovalIds"O\n\x16DecideApprovalResponse\x125\n\tapprovals\x18\x01 \x03(\x0b2\x17.roundtable.v1.ApprovalR\tapprovals2\xd6\x01\n\x0fApprovalService\x12_\n\rListApprovals\x12#.roundtable.v1.ListApprovalsRequest\x1a$.roundtable.v1.ListApprovalsResponse"\x03\x90\x02\x01\x12b\n\x0eDecideApproval\x12$.roundtable.v1.DecideApprovalRequest\x1a%.roundtable.v1.DecideApprovalResponse"\x03\x90\x02\x02b\x06proto3',
     [
         run_pb.desc(),
     ],

@@ -19,7 +19,7 @@ from connectrpc.server import ConnectASGIApplication, ConnectWSGIApplication, DE
 from protobuf import DescService
 
 from . import run_service_pb
-from .run_service_pb import AnswerRunRequest, AnswerRunResponse, CancelRunRequest, CancelRunResponse, DeleteRunRequest, DeleteRunResponse, ExportRunRequest, ExportRunResponse, GetEvidenceRequest, GetEvidenceResponse, GetLedgerRequest, GetLedgerResponse, GetRunRequest, GetRunResponse, GetStatsRequest, GetStatsResponse, ListEventsRequest, ListEventsResponse, ListRunsRequest, ListRunsResponse, RetryRunRequest, RetryRunResponse, SubmitRunRequest, SubmitRunResponse, WatchRunRequest, WatchRunResponse
+from .run_service_pb import AnswerRunRequest, AnswerRunResponse, CancelRunRequest, CancelRunResponse, DeleteRunRequest, DeleteRunResponse, ExportRunRequest, ExportRunResponse, GetEvidenceRequest, GetEvidenceResponse, GetLedgerRequest, GetLedgerResponse, GetRunRequest, GetRunResponse, GetStatsRequest, GetStatsResponse, ListEventsRequest, ListEventsResponse, ListRunDocumentsRequest, ListRunDocumentsResponse, ListRunsRequest, ListRunsResponse, RetryRunRequest, RetryRunResponse, SubmitRunRequest, SubmitRunResponse, WatchRunRequest, WatchRunResponse
 
 if TYPE_CHECKING:
     from collections.abc import AsyncGenerator, AsyncIterator, Iterable, Iterator, Mapping
@@ -49,7 +49,7 @@ class RunService(Protocol):
 
     async def list_runs(self, request: ListRunsRequest, ctx: RequestContext[ListRunsRequest, ListRunsResponse], /) -> ListRunsResponse:
         """
-        ListRuns returns summaries of the tenant's runs, newest first.
+        ListRuns returns summaries of the tenant's runs that pass every filter given, newest first.
         """
         raise ConnectError(Code.UNIMPLEMENTED, 'Not implemented')
 
@@ -81,6 +81,12 @@ class RunService(Protocol):
     async def get_evidence(self, request: GetEvidenceRequest, ctx: RequestContext[GetEvidenceRequest, GetEvidenceResponse], /) -> GetEvidenceResponse:
         """
         GetEvidence returns one piece of evidence.
+        """
+        raise ConnectError(Code.UNIMPLEMENTED, 'Not implemented')
+
+    async def list_run_documents(self, request: ListRunDocumentsRequest, ctx: RequestContext[ListRunDocumentsRequest, ListRunDocumentsResponse], /) -> ListRunDocumentsResponse:
+        """
+        ListRunDocuments returns the documents that a run was frozen with, by path.
         """
         raise ConnectError(Code.UNIMPLEMENTED, 'Not implemented')
 
@@ -221,6 +227,17 @@ class RunServiceASGIApplication(ConnectASGIApplication[RunService]):
                     ),
                     function=svc.get_evidence,
                 ),
+                "/roundtable.v1.RunService/ListRunDocuments": Endpoint.unary(
+                    method=MethodInfo(
+                        name="ListRunDocuments",
+                        service_name="roundtable.v1.RunService",
+                        input=ListRunDocumentsRequest,
+                        output=ListRunDocumentsResponse,
+                        idempotency_level=IdempotencyLevel.NO_SIDE_EFFECTS,
+                        stream_type=StreamType.UNARY,
+                    ),
+                    function=svc.list_run_documents,
+                ),
                 "/roundtable.v1.RunService/AnswerRun": Endpoint.unary(
                     method=MethodInfo(
                         name="AnswerRun",
@@ -351,7 +368,7 @@ class RunServiceClient(ConnectClient):
         use_get: bool = False,
     ) -> ListRunsResponse:
         """
-        ListRuns returns summaries of the tenant's runs, newest first.
+        ListRuns returns summaries of the tenant's runs that pass every filter given, newest first.
         """
         return await self.execute_unary(
             request=request,
@@ -484,6 +501,31 @@ class RunServiceClient(ConnectClient):
                 service_name="roundtable.v1.RunService",
                 input=GetEvidenceRequest,
                 output=GetEvidenceResponse,
+                idempotency_level=IdempotencyLevel.NO_SIDE_EFFECTS,
+                stream_type=StreamType.UNARY,
+            ),
+            headers=headers,
+            timeout_ms=timeout_ms,
+            use_get=use_get,
+        )
+    async def list_run_documents(
+        self,
+        request: ListRunDocumentsRequest,
+        *,
+        headers: Headers | Mapping[str, str] | None = None, 
+        timeout_ms: int | None = None,
+        use_get: bool = False,
+    ) -> ListRunDocumentsResponse:
+        """
+        ListRunDocuments returns the documents that a run was frozen with, by path.
+        """
+        return await self.execute_unary(
+            request=request,
+            method=MethodInfo(
+                name="ListRunDocuments",
+                service_name="roundtable.v1.RunService",
+                input=ListRunDocumentsRequest,
+                output=ListRunDocumentsResponse,
                 idempotency_level=IdempotencyLevel.NO_SIDE_EFFECTS,
                 stream_type=StreamType.UNARY,
             ),
@@ -627,7 +669,7 @@ class RunServiceSync(Protocol):
 
     def list_runs(self, request: ListRunsRequest, ctx: RequestContext[ListRunsRequest, ListRunsResponse], /) -> ListRunsResponse:
         """
-        ListRuns returns summaries of the tenant's runs, newest first.
+        ListRuns returns summaries of the tenant's runs that pass every filter given, newest first.
         """
         raise ConnectError(Code.UNIMPLEMENTED, 'Not implemented')
 
@@ -659,6 +701,12 @@ class RunServiceSync(Protocol):
     def get_evidence(self, request: GetEvidenceRequest, ctx: RequestContext[GetEvidenceRequest, GetEvidenceResponse], /) -> GetEvidenceResponse:
         """
         GetEvidence returns one piece of evidence.
+        """
+        raise ConnectError(Code.UNIMPLEMENTED, 'Not implemented')
+
+    def list_run_documents(self, request: ListRunDocumentsRequest, ctx: RequestContext[ListRunDocumentsRequest, ListRunDocumentsResponse], /) -> ListRunDocumentsResponse:
+        """
+        ListRunDocuments returns the documents that a run was frozen with, by path.
         """
         raise ConnectError(Code.UNIMPLEMENTED, 'Not implemented')
 
@@ -797,6 +845,17 @@ class RunServiceWSGIApplication(ConnectWSGIApplication):
                     ),
                     function=service.get_evidence,
                 ),
+                "/roundtable.v1.RunService/ListRunDocuments": EndpointSync.unary(
+                    method=MethodInfo(
+                        name="ListRunDocuments",
+                        service_name="roundtable.v1.RunService",
+                        input=ListRunDocumentsRequest,
+                        output=ListRunDocumentsResponse,
+                        idempotency_level=IdempotencyLevel.NO_SIDE_EFFECTS,
+                        stream_type=StreamType.UNARY,
+                    ),
+                    function=service.list_run_documents,
+                ),
                 "/roundtable.v1.RunService/AnswerRun": EndpointSync.unary(
                     method=MethodInfo(
                         name="AnswerRun",
@@ -927,7 +986,7 @@ class RunServiceClientSync(ConnectClientSync):
         use_get: bool = False,
     ) -> ListRunsResponse:
         """
-        ListRuns returns summaries of the tenant's runs, newest first.
+        ListRuns returns summaries of the tenant's runs that pass every filter given, newest first.
         """
         return self.execute_unary(
             request=request,
@@ -1060,6 +1119,31 @@ class RunServiceClientSync(ConnectClientSync):
                 service_name="roundtable.v1.RunService",
                 input=GetEvidenceRequest,
                 output=GetEvidenceResponse,
+                idempotency_level=IdempotencyLevel.NO_SIDE_EFFECTS,
+                stream_type=StreamType.UNARY,
+            ),
+            headers=headers,
+            timeout_ms=timeout_ms,
+            use_get=use_get,
+        )
+    def list_run_documents(
+        self,
+        request: ListRunDocumentsRequest,
+        *,
+        headers: Headers | Mapping[str, str] | None = None, 
+        timeout_ms: int | None = None,
+        use_get: bool = False,
+    ) -> ListRunDocumentsResponse:
+        """
+        ListRunDocuments returns the documents that a run was frozen with, by path.
+        """
+        return self.execute_unary(
+            request=request,
+            method=MethodInfo(
+                name="ListRunDocuments",
+                service_name="roundtable.v1.RunService",
+                input=ListRunDocumentsRequest,
+                output=ListRunDocumentsResponse,
                 idempotency_level=IdempotencyLevel.NO_SIDE_EFFECTS,
                 stream_type=StreamType.UNARY,
             ),

@@ -984,6 +984,82 @@ class GetEvidenceResponse(Message[_GetEvidenceResponseFields]):
 
         evidence: Evidence | None
 
+_ListRunDocumentsRequestFields: TypeAlias = Literal["run_id", "page_size", "page_token"]
+
+class ListRunDocumentsRequest(Message[_ListRunDocumentsRequestFields]):
+    """
+    ```proto
+    message roundtable.v1.ListRunDocumentsRequest
+    ```
+
+    Attributes:
+        run_id:
+            ```proto
+            string run_id = 1;
+            ```
+        page_size:
+            50 if zero, and at most 500.
+
+            ```proto
+            int32 page_size = 2;
+            ```
+        page_token:
+            ```proto
+            string page_token = 3;
+            ```
+    """
+
+    __slots__ = ("run_id", "page_size", "page_token")
+
+    if TYPE_CHECKING:
+
+        def __init__(
+            self,
+            *,
+            run_id: str = "",
+            page_size: int = 0,
+            page_token: str = "",
+        ) -> None:
+            pass
+
+        run_id: str
+        page_size: int
+        page_token: str
+
+_ListRunDocumentsResponseFields: TypeAlias = Literal["documents", "next_page_token"]
+
+class ListRunDocumentsResponse(Message[_ListRunDocumentsResponseFields]):
+    """
+    ```proto
+    message roundtable.v1.ListRunDocumentsResponse
+    ```
+
+    Attributes:
+        documents:
+            ```proto
+            repeated roundtable.v1.Document documents = 1;
+            ```
+        next_page_token:
+            ```proto
+            string next_page_token = 2;
+            ```
+    """
+
+    __slots__ = ("documents", "next_page_token")
+
+    if TYPE_CHECKING:
+
+        def __init__(
+            self,
+            *,
+            documents: list[Document] | None = None,
+            next_page_token: str = "",
+        ) -> None:
+            pass
+
+        documents: list[Document]
+        next_page_token: str
+
 _AnswerRunRequestFields: TypeAlias = Literal["run_id", "answer", "task", "accept_gap", "wait"]
 
 class AnswerRunRequest(Message[_AnswerRunRequestFields]):
@@ -1346,7 +1422,7 @@ class DeleteRunResponse(Message[_DeleteRunResponseFields]):
 
 
 _DESC = file_desc(
-    b'\n\x1froundtable/v1/run_service.proto\x12\rroundtable.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1aroundtable/v1/events.proto\x1a\x1croundtable/v1/evidence.proto\x1a\x17roundtable/v1/run.proto"\xdd\x01\n\x10SubmitRunRequest\x12\x18\n\x07request\x18\x01 \x01(\tR\x07request\x12\x12\n\x04team\x18\x02 \x01(\tR\x04team\x12\'\n\x0fconversation_id\x18\x03 \x01(\tR\x0econversationId\x125\n\tdocuments\x18\x04 \x03(\x0b2\x17.roundtable.v1.DocumentR\tdocuments\x12\'\n\x0fidempotency_key\x18\x05 \x01(\tR\x0eidempotencyKey\x12\x12\n\x04wait\x18\x06 \x01(\x08R\x04wait"9\n\x11SubmitRunResponse\x12$\n\x03run\x18\x01 \x01(\x0b2\x12.roundtable.v1.RunR\x03run"&\n\rGetRunRequest\x12\x15\n\x06run_id\x18\x01 \x01(\tR\x05runId"6\n\x0eGetRunResponse\x12$\n\x03run\x18\x01 \x01(\x0b2\x12.roundtable.v1.RunR\x03run"\x95\x03\n\x0fListRunsRequest\x120\n\x06status\x18\x01 \x01(\x0e2\x18.roundtable.v1.RunStatusR\x06status\x12\'\n\x0fconversation_id\x18\x02 \x01(\tR\x0econversationId\x12\x1b\n\tpage_size\x18\x03 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x04 \x01(\tR\tpageToken\x12\x12\n\x04team\x18\x05 \x01(\tR\x04team\x12!\n\x0csubmitted_by\x18\x06 \x01(\tR\x0bsubmittedBy\x120\n\x07quality\x18\x07 \x01(\x0e2\x16.roundtable.v1.QualityR\x07quality\x12?\n\rcreated_after\x18\x08 \x01(\x0b2\x1a.google.protobuf.TimestampR\x0ccreatedAfter\x12A\n\x0ecreated_before\x18\t \x01(\x0b2\x1a.google.protobuf.TimestampR\rcreatedBefore"b\n\x10ListRunsResponse\x12&\n\x04runs\x18\x01 \x03(\x0b2\x12.roundtable.v1.RunR\x04runs\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken"I\n\x0fGetStatsRequest\x12\x1b\n\tfirst_day\x18\x01 \x01(\tR\x08firstDay\x12\x19\n\x08last_day\x18\x02 \x01(\tR\x07lastDay"h\n\x10GetStatsResponse\x12(\n\x04days\x18\x01 \x03(\x0b2\x14.roundtable.v1.StatsR\x04days\x12*\n\x05total\x18\x02 \x01(\x0b2\x14.roundtable.v1.StatsR\x05total"\xa2\x02\n\x05Stats\x12\x10\n\x03day\x18\x01 \x01(\tR\x03day\x12\x12\n\x04runs\x18\x02 \x01(\x03R\x04runs\x127\n\x08outcomes\x18\x03 \x03(\x0b2\x1b.roundtable.v1.OutcomeCountR\x08outcomes\x12=\n\nrejections\x18\x04 \x03(\x0b2\x1d.roundtable.v1.RejectionCountR\nrejections\x12!\n\x0cinput_tokens\x18\x05 \x01(\x03R\x0binputTokens\x12#\n\routput_tokens\x18\x06 \x01(\x03R\x0coutputTokens\x12\x1f\n\x0bmodel_calls\x18\x07 \x01(\x03R\nmodelCalls\x12\x12\n\x04cost\x18\x08 \x01(\x01R\x04cost"\x86\x01\n\x0cOutcomeCount\x120\n\x06status\x18\x01 \x01(\x0e2\x18.roundtable.v1.RunStatusR\x06status\x120\n\x07quality\x18\x02 \x01(\x0e2\x16.roundtable.v1.QualityR\x07quality\x12\x12\n\x04runs\x18\x03 \x01(\x03R\x04runs"D\n\x0eRejectionCount\x12\x12\n\x04code\x18\x01 \x01(\tR\x04code\x12\x1e\n\ndeliveries\x18\x02 \x01(\x03R\ndeliveries"E\n\x0fWatchRunRequest\x12\x15\n\x06run_id\x18\x01 \x01(\tR\x05runId\x12\x1b\n\tafter_seq\x18\x02 \x01(\x03R\x08afterSeq"v\n\x10WatchRunResponse\x12,\n\x05event\x18\x01 \x01(\x0b2\x14.roundtable.v1.EventH\x00R\x05event\x12,\n\x05delta\x18\x02 \x01(\x0b2\x14.roundtable.v1.DeltaH\x00R\x05deltaB\x06\n\x04item"[\n\x05Delta\x12\x12\n\x04task\x18\x01 \x01(\tR\x04task\x12\x14\n\x05stage\x18\x02 \x01(\tR\x05stage\x12\x12\n\x04text\x18\x03 \x01(\tR\x04text\x12\x14\n\x05first\x18\x04 \x01(\x08R\x05first"\x83\x01\n\x11ListEventsRequest\x12\x15\n\x06run_id\x18\x01 \x01(\tR\x05runId\x12\x1b\n\tafter_seq\x18\x02 \x01(\x03R\x08afterSeq\x12\x1b\n\tpage_size\x18\x03 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x04 \x01(\tR\tpageToken"j\n\x12ListEventsResponse\x12,\n\x06events\x18\x01 \x03(\x0b2\x14.roundtable.v1.EventR\x06events\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken"e\n\x10GetLedgerRequest\x12\x15\n\x06run_id\x18\x01 \x01(\tR\x05runId\x12\x1b\n\tpage_size\x18\x02 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x03 \x01(\tR\tpageToken"\xc1\x02\n\x11GetLedgerResponse\x12)\n\x05facts\x18\x01 \x03(\x0b2\x13.roundtable.v1.FactR\x05facts\x123\n\x08evidence\x18\x02 \x03(\x0b2\x17.roundtable.v1.EvidenceR\x08evidence\x125\n\tconflicts\x18\x03 \x03(\x0b2\x17.roundtable.v1.ConflictR\tconflicts\x12<\n\x0ctool_results\x18\x04 \x03(\x0b2\x19.roundtable.v1.ToolResultR\x0btoolResults\x12/\n\x07actions\x18\x05 \x03(\x0b2\x15.roundtable.v1.ActionR\x07actions\x12&\n\x0fnext_page_token\x18\x06 \x01(\tR\rnextPageToken"\xaa\x01\n\nToolResult\x12\x12\n\x04call\x18\x01 \x01(\tR\x04call\x12\x12\n\x04task\x18\x02 \x01(\tR\x04task\x12\x12\n\x04tool\x18\x03 \x01(\tR\x04tool\x12\x1a\n\x08evidence\x18\x04 \x03(\tR\x08evidence\x12.\n\x05fault\x18\x05 \x01(\x0e2\x18.roundtable.v1.ToolFaultR\x05fault\x12\x14\n\x05error\x18\x06 \x01(\tR\x05error"=\n\x12GetEvidenceRequest\x12\x15\n\x06run_id\x18\x01 \x01(\tR\x05runId\x12\x10\n\x03ref\x18\x02 \x01(\tR\x03ref"J\n\x13GetEvidenceResponse\x123\n\x08evidence\x18\x01 \x01(\x0b2\x17.roundtable.v1.EvidenceR\x08evidence"\x88\x01\n\x10AnswerRunRequest\x12\x15\n\x06run_id\x18\x01 \x01(\tR\x05runId\x12\x16\n\x06answer\x18\x02 \x01(\tR\x06answer\x12\x12\n\x04task\x18\x03 \x01(\tR\x04task\x12\x1d\n\naccept_gap\x18\x04 \x01(\x08R\tacceptGap\x12\x12\n\x04wait\x18\x05 \x01(\x08R\x04wait"9\n\x11AnswerRunResponse\x12$\n\x03run\x18\x01 \x01(\x0b2\x12.roundtable.v1.RunR\x03run"A\n\x10CancelRunRequest\x12\x15\n\x06run_id\x18\x01 \x01(\tR\x05runId\x12\x16\n\x06reason\x18\x02 \x01(\tR\x06reason"9\n\x11CancelRunResponse\x12$\n\x03run\x18\x01 \x01(\x0b2\x12.roundtable.v1.RunR\x03run"\x8f\x01\n\x0fRetryRunRequest\x12\x15\n\x06run_id\x18\x01 \x01(\tR\x05runId\x12\x14\n\x05tasks\x18\x02 \x03(\tR\x05tasks\x12\x12\n\x04note\x18\x03 \x01(\tR\x04note\x12\'\n\x0fidempotency_key\x18\x04 \x01(\tR\x0eidempotencyKey\x12\x12\n\x04wait\x18\x05 \x01(\x08R\x04wait"8\n\x10RetryRunResponse\x12$\n\x03run\x18\x01 \x01(\x0b2\x12.roundtable.v1.RunR\x03run")\n\x10ExportRunRequest\x12\x15\n\x06run_id\x18\x01 \x01(\tR\x05runId")\n\x11ExportRunResponse\x12\x14\n\x05chunk\x18\x01 \x01(\x0cR\x05chunk")\n\x10DeleteRunRequest\x12\x15\n\x06run_id\x18\x01 \x01(\tR\x05runId"l\n\x11DeleteRunResponse\x12*\n\x11dependent_run_ids\x18\x01 \x03(\tR\x0fdependentRunIds\x12+\n\x11documents_deleted\x18\x02 \x01(\x05R\x10documentsDeleted2\xb2\x08\n\nRunService\x12N\n\tSubmitRun\x12\x1f.roundtable.v1.SubmitRunRequest\x1a .roundtable.v1.SubmitRunResponse\x12J\n\x06GetRun\x12\x1c.roundtable.v1.GetRunRequest\x1a\x1d.roundtable.v1.GetRunResponse"\x03\x90\x02\x01\x12P\n\x08ListRuns\x12\x1e.roundtable.v1.ListRunsRequest\x1a\x1f.roundtable.v1.ListRunsResponse"\x03\x90\x02\x01\x12P\n\x08GetStats\x12\x1e.roundtable.v1.GetStatsRequest\x1a\x1f.roundtable.v1.GetStatsResponse"\x03\x90\x02\x01\x12M\n\x08WatchRun\x12\x1e.roundtable.v1.WatchRunRequest\x1a\x1f.roundtable.v1.WatchRunResponse0\x01\x12V\n\nListEvents\x12 .roundtable.v1.ListEventsRequest\x1a!.roundtable.v1.ListEventsResponse"\x03\x90\x02\x01\x12S\n\tGetLedger\x12\x1f.roundtable.v1.GetLedgerRequest\x1a .roundtable.v1.GetLedgerResponse"\x03\x90\x02\x01\x12Y\n\x0bGetEvidence\x12!.roundtable.v1.GetEvidenceRequest\x1a".roundtable.v1.GetEvidenceResponse"\x03\x90\x02\x01\x12N\n\tAnswerRun\x12\x1f.roundtable.v1.AnswerRunRequest\x1a .roundtable.v1.AnswerRunResponse\x12N\n\tCancelRun\x12\x1f.roundtable.v1.CancelRunRequest\x1a .roundtable.v1.CancelRunResponse\x12K\n\x08RetryRun\x12\x1e.roundtable.v1.RetryRunRequest\x1a\x1f.roundtable.v1.RetryRunResponse\x12P\n\tExportRun\x12\x1f.roundtable.v1.ExportRunRequest\x1a .roundtable.v1.ExportRunResponse0\x01\x12N\n\tDeleteRun\x12\x1f.roundtable.v1.DeleteRunRequest\x1a .roundtable.v1.DeleteRunResponseb\x06proto3',
+    b'\n\x1froundtable/v1/run_service.proto\x12\rroundtable.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1aroundtable/v1/events.proto\x1a\x1croundtable/v1/evidence.proto\x1a\x17roundtable/v1/run.proto"\xdd\x01\n\x10SubmitRunRequest\x12\x18\n\x07request\x18\x01 \x01(\tR\x07request\x12\x12\n\x04team\x18\x02 \x01(\tR\x04team\x12\'\n\x0fconversation_id\x18\x03 \x01(\tR\x0econversationId\x125\n\tdocuments\x18\x04 \x03(\x0b2\x17.roundtable.v1.DocumentR\tdocuments\x12\'\n\x0fidempotency_key\x18\x05 \x01(\tR\x0eidempotencyKey\x12\x12\n\x04wait\x18\x06 \x01(\x08R\x04wait"9\n\x11SubmitRunResponse\x12$\n\x03run\x18\x01 \x01(\x0b2\x12.roundtable.v1.RunR\x03run"&\n\rGetRunRequest\x12\x15\n\x06run_id\x18\x01 \x01(\tR\x05runId"6\n\x0eGetRunResponse\x12$\n\x03run\x18\x01 \x01(\x0b2\x12.roundtable.v1.RunR\x03run"\x95\x03\n\x0fListRunsRequest\x120\n\x06status\x18\x01 \x01(\x0e2\x18.roundtable.v1.RunStatusR\x06status\x12\'\n\x0fconversation_id\x18\x02 \x01(\tR\x0econversationId\x12\x1b\n\tpage_size\x18\x03 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x04 \x01(\tR\tpageToken\x12\x12\n\x04team\x18\x05 \x01(\tR\x04team\x12!\n\x0csubmitted_by\x18\x06 \x01(\tR\x0bsubmittedBy\x120\n\x07quality\x18\x07 \x01(\x0e2\x16.roundtable.v1.QualityR\x07quality\x12?\n\rcreated_after\x18\x08 \x01(\x0b2\x1a.google.protobuf.TimestampR\x0ccreatedAfter\x12A\n\x0ecreated_before\x18\t \x01(\x0b2\x1a.google.protobuf.TimestampR\rcreatedBefore"b\n\x10ListRunsResponse\x12&\n\x04runs\x18\x01 \x03(\x0b2\x12.roundtable.v1.RunR\x04runs\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken"I\n\x0fGetStatsRequest\x12\x1b\n\tfirst_day\x18\x01 \x01(\tR\x08firstDay\x12\x19\n\x08last_day\x18\x02 \x01(\tR\x07lastDay"h\n\x10GetStatsResponse\x12(\n\x04days\x18\x01 \x03(\x0b2\x14.roundtable.v1.StatsR\x04days\x12*\n\x05total\x18\x02 \x01(\x0b2\x14.roundtable.v1.StatsR\x05total"\xa2\x02\n\x05Stats\x12\x10\n\x03day\x18\x01 \x01(\tR\x03day\x12\x12\n\x04runs\x18\x02 \x01(\x03R\x04runs\x127\n\x08outcomes\x18\x03 \x03(\x0b2\x1b.roundtable.v1.OutcomeCountR\x08outcomes\x12=\n\nrejections\x18\x04 \x03(\x0b2\x1d.roundtable.v1.RejectionCountR\nrejections\x12!\n\x0cinput_tokens\x18\x05 \x01(\x03R\x0binputTokens\x12#\n\routput_tokens\x18\x06 \x01(\x03R\x0coutputTokens\x12\x1f\n\x0bmodel_calls\x18\x07 \x01(\x03R\nmodelCalls\x12\x12\n\x04cost\x18\x08 \x01(\x01R\x04cost"\x86\x01\n\x0cOutcomeCount\x120\n\x06status\x18\x01 \x01(\x0e2\x18.roundtable.v1.RunStatusR\x06status\x120\n\x07quality\x18\x02 \x01(\x0e2\x16.roundtable.v1.QualityR\x07quality\x12\x12\n\x04runs\x18\x03 \x01(\x03R\x04runs"D\n\x0eRejectionCount\x12\x12\n\x04code\x18\x01 \x01(\tR\x04code\x12\x1e\n\ndeliveries\x18\x02 \x01(\x03R\ndeliveries"E\n\x0fWatchRunRequest\x12\x15\n\x06run_id\x18\x01 \x01(\tR\x05runId\x12\x1b\n\tafter_seq\x18\x02 \x01(\x03R\x08afterSeq"v\n\x10WatchRunResponse\x12,\n\x05event\x18\x01 \x01(\x0b2\x14.roundtable.v1.EventH\x00R\x05event\x12,\n\x05delta\x18\x02 \x01(\x0b2\x14.roundtable.v1.DeltaH\x00R\x05deltaB\x06\n\x04item"[\n\x05Delta\x12\x12\n\x04task\x18\x01 \x01(\tR\x04task\x12\x14\n\x05stage\x18\x02 \x01(\tR\x05stage\x12\x12\n\x04text\x18\x03 \x01(\tR\x04text\x12\x14\n\x05first\x18\x04 \x01(\x08R\x05first"\x83\x01\n\x11ListEventsRequest\x12\x15\n\x06run_id\x18\x01 \x01(\tR\x05runId\x12\x1b\n\tafter_seq\x18\x02 \x01(\x03R\x08afterSeq\x12\x1b\n\tpage_size\x18\x03 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x04 \x01(\tR\tpageToken"j\n\x12ListEventsResponse\x12,\n\x06events\x18\x01 \x03(\x0b2\x14.roundtable.v1.EventR\x06events\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken"e\n\x10GetLedgerRequest\x12\x15\n\x06run_id\x18\x01 \x01(\tR\x05runId\x12\x1b\n\tpage_size\x18\x02 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x03 \x01(\tR\tpageToken"\xc1\x02\n\x11GetLedgerResponse\x12)\n\x05facts\x18\x01 \x03(\x0b2\x13.roundtable.v1.FactR\x05facts\x123\n\x08evidence\x18\x02 \x03(\x0b2\x17.roundtable.v1.EvidenceR\x08evidence\x125\n\tconflicts\x18\x03 \x03(\x0b2\x17.roundtable.v1.ConflictR\tconflicts\x12<\n\x0ctool_results\x18\x04 \x03(\x0b2\x19.roundtable.v1.ToolResultR\x0btoolResults\x12/\n\x07actions\x18\x05 \x03(\x0b2\x15.roundtable.v1.ActionR\x07actions\x12&\n\x0fnext_page_token\x18\x06 \x01(\tR\rnextPageToken"\xaa\x01\n\nToolResult\x12\x12\n\x04call\x18\x01 \x01(\tR\x04call\x12\x12\n\x04task\x18\x02 \x01(\tR\x04task\x12\x12\n\x04tool\x18\x03 \x01(\tR\x04tool\x12\x1a\n\x08evidence\x18\x04 \x03(\tR\x08evidence\x12.\n\x05fault\x18\x05 \x01(\x0e2\x18.roundtable.v1.ToolFaultR\x05fault\x12\x14\n\x05error\x18\x06 \x01(\tR\x05error"=\n\x12GetEvidenceRequest\x12\x15\n\x06run_id\x18\x01 \x01(\tR\x05runId\x12\x10\n\x03ref\x18\x02 \x01(\tR\x03ref"J\n\x13GetEvidenceResponse\x123\n\x08evidence\x18\x01 \x01(\x0b2\x17.roundtable.v1.EvidenceR\x08evidence"l\n\x17ListRunDocumentsRequest\x12\x15\n\x06run_id\x18\x01 \x01(\tR\x05runId\x12\x1b\n\tpage_size\x18\x02 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x03 \x01(\tR\tpageToken"y\n\x18ListRunDocumentsResponse\x125\n\tdocuments\x18\x01 \x03(\x0b2\x17.roundtable.v1.DocumentR\tdocuments\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken"\x88\x01\n\x10AnswerRunRequest\x12\x15\n\x06run_id\x18\x01 \x01(\tR\x05runId\x12\x16\n\x06answer\x18\x02 \x01(\tR\x06answer\x12\x12\n\x04task\x18\x03 \x01(\tR\x04task\x12\x1d\n\naccept_gap\x18\x04 \x01(\x08R\tacceptGap\x12\x12\n\x04wait\x18\x05 \x01(\x08R\x04wait"9\n\x11AnswerRunResponse\x12$\n\x03run\x18\x01 \x01(\x0b2\x12.roundtable.v1.RunR\x03run"A\n\x10CancelRunRequest\x12\x15\n\x06run_id\x18\x01 \x01(\tR\x05runId\x12\x16\n\x06reason\x18\x02 \x01(\tR\x06reason"9\n\x11CancelRunResponse\x12$\n\x03run\x18\x01 \x01(\x0b2\x12.roundtable.v1.RunR\x03run"\x8f\x01\n\x0fRetryRunRequest\x12\x15\n\x06run_id\x18\x01 \x01(\tR\x05runId\x12\x14\n\x05tasks\x18\x02 \x03(\tR\x05tasks\x12\x12\n\x04note\x18\x03 \x01(\tR\x04note\x12\'\n\x0fidempotency_key\x18\x04 \x01(\tR\x0eidempotencyKey\x12\x12\n\x04wait\x18\x05 \x01(\x08R\x04wait"8\n\x10RetryRunResponse\x12$\n\x03run\x18\x01 \x01(\x0b2\x12.roundtable.v1.RunR\x03run")\n\x10ExportRunRequest\x12\x15\n\x06run_id\x18\x01 \x01(\tR\x05runId")\n\x11ExportRunResponse\x12\x14\n\x05chunk\x18\x01 \x01(\x0cR\x05chunk")\n\x10DeleteRunRequest\x12\x15\n\x06run_id\x18\x01 \x01(\tR\x05runId"l\n\x11DeleteRunResponse\x12*\n\x11dependent_run_ids\x18\x01 \x03(\tR\x0fdependentRunIds\x12+\n\x11documents_deleted\x18\x02 \x01(\x05R\x10documentsDeleted2\x9c\t\n\nRunService\x12N\n\tSubmitRun\x12\x1f.roundtable.v1.SubmitRunRequest\x1a .roundtable.v1.SubmitRunResponse\x12J\n\x06GetRun\x12\x1c.roundtable.v1.GetRunRequest\x1a\x1d.roundtable.v1.GetRunResponse"\x03\x90\x02\x01\x12P\n\x08ListRuns\x12\x1e.roundtable.v1.ListRunsRequest\x1a\x1f.roundtable.v1.ListRunsResponse"\x03\x90\x02\x01\x12P\n\x08GetStats\x12\x1e.roundtable.v1.GetStatsRequest\x1a\x1f.roundtable.v1.GetStatsResponse"\x03\x90\x02\x01\x12M\n\x08WatchRun\x12\x1e.roundtable.v1.WatchRunRequest\x1a\x1f.roundtable.v1.WatchRunResponse0\x01\x12V\n\nListEvents\x12 .roundtable.v1.ListEventsRequest\x1a!.roundtable.v1.ListEventsResponse"\x03\x90\x02\x01\x12S\n\tGetLedger\x12\x1f.roundtable.v1.GetLedgerRequest\x1a .roundtable.v1.GetLedgerResponse"\x03\x90\x02\x01\x12Y\n\x0bGetEvidence\x12!.roundtable.v1.GetEvidenceRequest\x1a".roundtable.v1.GetEvidenceResponse"\x03\x90\x02\x01\x12h\n\x10ListRunDocuments\x12&.roundtable.v1.ListRunDocumentsRequest\x1a\'.roundtable.v1.ListRunDocumentsResponse"\x03\x90\x02\x01\x12N\n\tAnswerRun\x12\x1f.roundtable.v1.AnswerRunRequest\x1a .roundtable.v1.AnswerRunResponse\x12N\n\tCancelRun\x12\x1f.roundtable.v1.CancelRunRequest\x1a .roundtable.v1.CancelRunResponse\x12K\n\x08RetryRun\x12\x1e.roundtable.v1.RetryRunRequest\x1a\x1f.roundtable.v1.RetryRunResponse\x12P\n\tExportRun\x12\x1f.roundtable.v1.ExportRunRequest\x1a .roundtable.v1.ExportRunResponse0\x01\x12N\n\tDeleteRun\x12\x1f.roundtable.v1.DeleteRunRequest\x1a .roundtable.v1.DeleteRunResponseb\x06proto3',
     [
         timestamp_pb.desc(),
         events_pb.desc(),
@@ -1375,6 +1451,8 @@ _DESC = file_desc(
         "ToolResult": ToolResult,
         "GetEvidenceRequest": GetEvidenceRequest,
         "GetEvidenceResponse": GetEvidenceResponse,
+        "ListRunDocumentsRequest": ListRunDocumentsRequest,
+        "ListRunDocumentsResponse": ListRunDocumentsResponse,
         "AnswerRunRequest": AnswerRunRequest,
         "AnswerRunResponse": AnswerRunResponse,
         "CancelRunRequest": CancelRunRequest,

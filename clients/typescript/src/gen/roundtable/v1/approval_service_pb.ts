@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file roundtable/v1/approval_service.proto.
  */
 export const file_roundtable_v1_approval_service: GenFile = /*@__PURE__*/
-  fileDesc("CiRyb3VuZHRhYmxlL3YxL2FwcHJvdmFsX3NlcnZpY2UucHJvdG8SDXJvdW5kdGFibGUudjEiWgoUTGlzdEFwcHJvdmFsc1JlcXVlc3QSDgoGcnVuX2lkGAEgASgJEgsKA2FsbBgCIAEoCBIRCglwYWdlX3NpemUYAyABKAUSEgoKcGFnZV90b2tlbhgEIAEoCSJcChVMaXN0QXBwcm92YWxzUmVzcG9uc2USKgoJYXBwcm92YWxzGAEgAygLMhcucm91bmR0YWJsZS52MS5BcHByb3ZhbBIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkiewoVRGVjaWRlQXBwcm92YWxSZXF1ZXN0EhMKC2FwcHJvdmFsX2lkGAEgASgJEg8KB2FwcHJvdmUYAiABKAgSEQoJYXJndW1lbnRzGAMgASgJEg4KBnJlYXNvbhgEIAEoCRIZChFtb3JlX2FwcHJvdmFsX2lkcxgFIAMoCSJEChZEZWNpZGVBcHByb3ZhbFJlc3BvbnNlEioKCWFwcHJvdmFscxgBIAMoCzIXLnJvdW5kdGFibGUudjEuQXBwcm92YWwy1gEKD0FwcHJvdmFsU2VydmljZRJfCg1MaXN0QXBwcm92YWxzEiMucm91bmR0YWJsZS52MS5MaXN0QXBwcm92YWxzUmVxdWVzdBokLnJvdW5kdGFibGUudjEuTGlzdEFwcHJvdmFsc1Jlc3BvbnNlIgOQAgESYgoORGVjaWRlQXBwcm92YWwSJC5yb3VuZHRhYmxlLnYxLkRlY2lkZUFwcHJvdmFsUmVxdWVzdBolLnJvdW5kdGFibGUudjEuRGVjaWRlQXBwcm92YWxSZXNwb25zZSIDkAICYgZwcm90bzM", [file_roundtable_v1_run]);
+  fileDesc("CiRyb3VuZHRhYmxlL3YxL2FwcHJvdmFsX3NlcnZpY2UucHJvdG8SDXJvdW5kdGFibGUudjEiawoUTGlzdEFwcHJvdmFsc1JlcXVlc3QSDgoGcnVuX2lkGAEgASgJEgsKA2FsbBgCIAEoCBIRCglwYWdlX3NpemUYAyABKAUSEgoKcGFnZV90b2tlbhgEIAEoCRIPCgdkZWNpZGVkGAUgASgIIlwKFUxpc3RBcHByb3ZhbHNSZXNwb25zZRIqCglhcHByb3ZhbHMYASADKAsyFy5yb3VuZHRhYmxlLnYxLkFwcHJvdmFsEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSJ7ChVEZWNpZGVBcHByb3ZhbFJlcXVlc3QSEwoLYXBwcm92YWxfaWQYASABKAkSDwoHYXBwcm92ZRgCIAEoCBIRCglhcmd1bWVudHMYAyABKAkSDgoGcmVhc29uGAQgASgJEhkKEW1vcmVfYXBwcm92YWxfaWRzGAUgAygJIkQKFkRlY2lkZUFwcHJvdmFsUmVzcG9uc2USKgoJYXBwcm92YWxzGAEgAygLMhcucm91bmR0YWJsZS52MS5BcHByb3ZhbDLWAQoPQXBwcm92YWxTZXJ2aWNlEl8KDUxpc3RBcHByb3ZhbHMSIy5yb3VuZHRhYmxlLnYxLkxpc3RBcHByb3ZhbHNSZXF1ZXN0GiQucm91bmR0YWJsZS52MS5MaXN0QXBwcm92YWxzUmVzcG9uc2UiA5ACARJiCg5EZWNpZGVBcHByb3ZhbBIkLnJvdW5kdGFibGUudjEuRGVjaWRlQXBwcm92YWxSZXF1ZXN0GiUucm91bmR0YWJsZS52MS5EZWNpZGVBcHByb3ZhbFJlc3BvbnNlIgOQAgJiBnByb3RvMw", [file_roundtable_v1_run]);
 
 /**
  * @generated from message roundtable.v1.ListApprovalsRequest
@@ -43,6 +43,13 @@ export type ListApprovalsRequest = Message<"roundtable.v1.ListApprovalsRequest">
    * @generated from field: string page_token = 4;
    */
   pageToken: string;
+
+  /**
+   * Only those that are no longer pending, the latest request first. Not with all.
+   *
+   * @generated from field: bool decided = 5;
+   */
+  decided: boolean;
 };
 
 /**
@@ -74,6 +81,13 @@ export type ListApprovalsRequestJson = {
    * @generated from field: string page_token = 4;
    */
   pageToken?: string;
+
+  /**
+   * Only those that are no longer pending, the latest request first. Not with all.
+   *
+   * @generated from field: bool decided = 5;
+   */
+  decided?: boolean;
 };
 
 /**

@@ -18,7 +18,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file roundtable/v1/run_service.proto.
  */
 export const file_roundtable_v1_run_service: GenFile = /*@__PURE__*/
-  fileDesc("Ch9yb3VuZHRhYmxlL3YxL3J1bl9zZXJ2aWNlLnByb3RvEg1yb3VuZHRhYmxlLnYxIp0BChBTdWJtaXRSdW5SZXF1ZXN0Eg8KB3JlcXVlc3QYASABKAkSDAoEdGVhbRgCIAEoCRIXCg9jb252ZXJzYXRpb25faWQYAyABKAkSKgoJZG9jdW1lbnRzGAQgAygLMhcucm91bmR0YWJsZS52MS5Eb2N1bWVudBIXCg9pZGVtcG90ZW5jeV9rZXkYBSABKAkSDAoEd2FpdBgGIAEoCCI0ChFTdWJtaXRSdW5SZXNwb25zZRIfCgNydW4YASABKAsyEi5yb3VuZHRhYmxlLnYxLlJ1biIfCg1HZXRSdW5SZXF1ZXN0Eg4KBnJ1bl9pZBgBIAEoCSIxCg5HZXRSdW5SZXNwb25zZRIfCgNydW4YASABKAsyEi5yb3VuZHRhYmxlLnYxLlJ1biKvAgoPTGlzdFJ1bnNSZXF1ZXN0EigKBnN0YXR1cxgBIAEoDjIYLnJvdW5kdGFibGUudjEuUnVuU3RhdHVzEhcKD2NvbnZlcnNhdGlvbl9pZBgCIAEoCRIRCglwYWdlX3NpemUYAyABKAUSEgoKcGFnZV90b2tlbhgEIAEoCRIMCgR0ZWFtGAUgASgJEhQKDHN1Ym1pdHRlZF9ieRgGIAEoCRInCgdxdWFsaXR5GAcgASgOMhYucm91bmR0YWJsZS52MS5RdWFsaXR5EjEKDWNyZWF0ZWRfYWZ0ZXIYCCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEjIKDmNyZWF0ZWRfYmVmb3JlGAkgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcCJNChBMaXN0UnVuc1Jlc3BvbnNlEiAKBHJ1bnMYASADKAsyEi5yb3VuZHRhYmxlLnYxLlJ1bhIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkiNgoPR2V0U3RhdHNSZXF1ZXN0EhEKCWZpcnN0X2RheRgBIAEoCRIQCghsYXN0X2RheRgCIAEoCSJbChBHZXRTdGF0c1Jlc3BvbnNlEiIKBGRheXMYASADKAsyFC5yb3VuZHRhYmxlLnYxLlN0YXRzEiMKBXRvdGFsGAIgASgLMhQucm91bmR0YWJsZS52MS5TdGF0cyLUAQoFU3RhdHMSCwoDZGF5GAEgASgJEgwKBHJ1bnMYAiABKAMSLQoIb3V0Y29tZXMYAyADKAsyGy5yb3VuZHRhYmxlLnYxLk91dGNvbWVDb3VudBIxCgpyZWplY3Rpb25zGAQgAygLMh0ucm91bmR0YWJsZS52MS5SZWplY3Rpb25Db3VudBIUCgxpbnB1dF90b2tlbnMYBSABKAMSFQoNb3V0cHV0X3Rva2VucxgGIAEoAxITCgttb2RlbF9jYWxscxgHIAEoAxIMCgRjb3N0GAggASgBIm8KDE91dGNvbWVDb3VudBIoCgZzdGF0dXMYASABKA4yGC5yb3VuZHRhYmxlLnYxLlJ1blN0YXR1cxInCgdxdWFsaXR5GAIgASgOMhYucm91bmR0YWJsZS52MS5RdWFsaXR5EgwKBHJ1bnMYAyABKAMiMgoOUmVqZWN0aW9uQ291bnQSDAoEY29kZRgBIAEoCRISCgpkZWxpdmVyaWVzGAIgASgDIjQKD1dhdGNoUnVuUmVxdWVzdBIOCgZydW5faWQYASABKAkSEQoJYWZ0ZXJfc2VxGAIgASgDImgKEFdhdGNoUnVuUmVzcG9uc2USJQoFZXZlbnQYASABKAsyFC5yb3VuZHRhYmxlLnYxLkV2ZW50SAASJQoFZGVsdGEYAiABKAsyFC5yb3VuZHRhYmxlLnYxLkRlbHRhSABCBgoEaXRlbSJBCgVEZWx0YRIMCgR0YXNrGAEgASgJEg0KBXN0YWdlGAIgASgJEgwKBHRleHQYAyABKAkSDQoFZmlyc3QYBCABKAgiXQoRTGlzdEV2ZW50c1JlcXVlc3QSDgoGcnVuX2lkGAEgASgJEhEKCWFmdGVyX3NlcRgCIAEoAxIRCglwYWdlX3NpemUYAyABKAUSEgoKcGFnZV90b2tlbhgEIAEoCSJTChJMaXN0RXZlbnRzUmVzcG9uc2USJAoGZXZlbnRzGAEgAygLMhQucm91bmR0YWJsZS52MS5FdmVudBIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkiSQoQR2V0TGVkZ2VyUmVxdWVzdBIOCgZydW5faWQYASABKAkSEQoJcGFnZV9zaXplGAIgASgFEhIKCnBhZ2VfdG9rZW4YAyABKAkigAIKEUdldExlZGdlclJlc3BvbnNlEiIKBWZhY3RzGAEgAygLMhMucm91bmR0YWJsZS52MS5GYWN0EikKCGV2aWRlbmNlGAIgAygLMhcucm91bmR0YWJsZS52MS5FdmlkZW5jZRIqCgljb25mbGljdHMYAyADKAsyFy5yb3VuZHRhYmxlLnYxLkNvbmZsaWN0Ei8KDHRvb2xfcmVzdWx0cxgEIAMoCzIZLnJvdW5kdGFibGUudjEuVG9vbFJlc3VsdBImCgdhY3Rpb25zGAUgAygLMhUucm91bmR0YWJsZS52MS5BY3Rpb24SFwoPbmV4dF9wYWdlX3Rva2VuGAYgASgJIoABCgpUb29sUmVzdWx0EgwKBGNhbGwYASABKAkSDAoEdGFzaxgCIAEoCRIMCgR0b29sGAMgASgJEhAKCGV2aWRlbmNlGAQgAygJEicKBWZhdWx0GAUgASgOMhgucm91bmR0YWJsZS52MS5Ub29sRmF1bHQSDQoFZXJyb3IYBiABKAkiMQoSR2V0RXZpZGVuY2VSZXF1ZXN0Eg4KBnJ1bl9pZBgBIAEoCRILCgNyZWYYAiABKAkiQAoTR2V0RXZpZGVuY2VSZXNwb25zZRIpCghldmlkZW5jZRgBIAEoCzIXLnJvdW5kdGFibGUudjEuRXZpZGVuY2UiYgoQQW5zd2VyUnVuUmVxdWVzdBIOCgZydW5faWQYASABKAkSDgoGYW5zd2VyGAIgASgJEgwKBHRhc2sYAyABKAkSEgoKYWNjZXB0X2dhcBgEIAEoCBIMCgR3YWl0GAUgASgIIjQKEUFuc3dlclJ1blJlc3BvbnNlEh8KA3J1bhgBIAEoCzISLnJvdW5kdGFibGUudjEuUnVuIjIKEENhbmNlbFJ1blJlcXVlc3QSDgoGcnVuX2lkGAEgASgJEg4KBnJlYXNvbhgCIAEoCSI0ChFDYW5jZWxSdW5SZXNwb25zZRIfCgNydW4YASABKAsyEi5yb3VuZHRhYmxlLnYxLlJ1biJlCg9SZXRyeVJ1blJlcXVlc3QSDgoGcnVuX2lkGAEgASgJEg0KBXRhc2tzGAIgAygJEgwKBG5vdGUYAyABKAkSFwoPaWRlbXBvdGVuY3lfa2V5GAQgASgJEgwKBHdhaXQYBSABKAgiMwoQUmV0cnlSdW5SZXNwb25zZRIfCgNydW4YASABKAsyEi5yb3VuZHRhYmxlLnYxLlJ1biIiChBFeHBvcnRSdW5SZXF1ZXN0Eg4KBnJ1bl9pZBgBIAEoCSIiChFFeHBvcnRSdW5SZXNwb25zZRINCgVjaHVuaxgBIAEoDCIiChBEZWxldGVSdW5SZXF1ZXN0Eg4KBnJ1bl9pZBgBIAEoCSJJChFEZWxldGVSdW5SZXNwb25zZRIZChFkZXBlbmRlbnRfcnVuX2lkcxgBIAMoCRIZChFkb2N1bWVudHNfZGVsZXRlZBgCIAEoBTKyCAoKUnVuU2VydmljZRJOCglTdWJtaXRSdW4SHy5yb3VuZHRhYmxlLnYxLlN1Ym1pdFJ1blJlcXVlc3QaIC5yb3VuZHRhYmxlLnYxLlN1Ym1pdFJ1blJlc3BvbnNlEkoKBkdldFJ1bhIcLnJvdW5kdGFibGUudjEuR2V0UnVuUmVxdWVzdBodLnJvdW5kdGFibGUudjEuR2V0UnVuUmVzcG9uc2UiA5ACARJQCghMaXN0UnVucxIeLnJvdW5kdGFibGUudjEuTGlzdFJ1bnNSZXF1ZXN0Gh8ucm91bmR0YWJsZS52MS5MaXN0UnVuc1Jlc3BvbnNlIgOQAgESUAoIR2V0U3RhdHMSHi5yb3VuZHRhYmxlLnYxLkdldFN0YXRzUmVxdWVzdBofLnJvdW5kdGFibGUudjEuR2V0U3RhdHNSZXNwb25zZSIDkAIBEk0KCFdhdGNoUnVuEh4ucm91bmR0YWJsZS52MS5XYXRjaFJ1blJlcXVlc3QaHy5yb3VuZHRhYmxlLnYxLldhdGNoUnVuUmVzcG9uc2UwARJWCgpMaXN0RXZlbnRzEiAucm91bmR0YWJsZS52MS5MaXN0RXZlbnRzUmVxdWVzdBohLnJvdW5kdGFibGUudjEuTGlzdEV2ZW50c1Jlc3BvbnNlIgOQAgESUwoJR2V0TGVkZ2VyEh8ucm91bmR0YWJsZS52MS5HZXRMZWRnZXJSZXF1ZXN0GiAucm91bmR0YWJsZS52MS5HZXRMZWRnZXJSZXNwb25zZSIDkAIBElkKC0dldEV2aWRlbmNlEiEucm91bmR0YWJsZS52MS5HZXRFdmlkZW5jZVJlcXVlc3QaIi5yb3VuZHRhYmxlLnYxLkdldEV2aWRlbmNlUmVzcG9uc2UiA5ACARJOCglBbnN3ZXJSdW4SHy5yb3VuZHRhYmxlLnYxLkFuc3dlclJ1blJlcXVlc3QaIC5yb3VuZHRhYmxlLnYxLkFuc3dlclJ1blJlc3BvbnNlEk4KCUNhbmNlbFJ1bhIfLnJvdW5kdGFibGUudjEuQ2FuY2VsUnVuUmVxdWVzdBogLnJvdW5kdGFibGUudjEuQ2FuY2VsUnVuUmVzcG9uc2USSwoIUmV0cnlSdW4SHi5yb3VuZHRhYmxlLnYxLlJldHJ5UnVuUmVxdWVzdBofLnJvdW5kdGFibGUudjEuUmV0cnlSdW5SZXNwb25zZRJQCglFeHBvcnRSdW4SHy5yb3VuZHRhYmxlLnYxLkV4cG9ydFJ1blJlcXVlc3QaIC5yb3VuZHRhYmxlLnYxLkV4cG9ydFJ1blJlc3BvbnNlMAESTgoJRGVsZXRlUnVuEh8ucm91bmR0YWJsZS52MS5EZWxldGVSdW5SZXF1ZXN0GiAucm91bmR0YWJsZS52MS5EZWxldGVSdW5SZXNwb25zZWIGcHJvdG8z", [file_google_protobuf_timestamp, file_roundtable_v1_events, file_roundtable_v1_evidence, file_roundtable_v1_run]);
+  fileDesc("Ch9yb3VuZHRhYmxlL3YxL3J1bl9zZXJ2aWNlLnByb3RvEg1yb3VuZHRhYmxlLnYxIp0BChBTdWJtaXRSdW5SZXF1ZXN0Eg8KB3JlcXVlc3QYASABKAkSDAoEdGVhbRgCIAEoCRIXCg9jb252ZXJzYXRpb25faWQYAyABKAkSKgoJZG9jdW1lbnRzGAQgAygLMhcucm91bmR0YWJsZS52MS5Eb2N1bWVudBIXCg9pZGVtcG90ZW5jeV9rZXkYBSABKAkSDAoEd2FpdBgGIAEoCCI0ChFTdWJtaXRSdW5SZXNwb25zZRIfCgNydW4YASABKAsyEi5yb3VuZHRhYmxlLnYxLlJ1biIfCg1HZXRSdW5SZXF1ZXN0Eg4KBnJ1bl9pZBgBIAEoCSIxCg5HZXRSdW5SZXNwb25zZRIfCgNydW4YASABKAsyEi5yb3VuZHRhYmxlLnYxLlJ1biKvAgoPTGlzdFJ1bnNSZXF1ZXN0EigKBnN0YXR1cxgBIAEoDjIYLnJvdW5kdGFibGUudjEuUnVuU3RhdHVzEhcKD2NvbnZlcnNhdGlvbl9pZBgCIAEoCRIRCglwYWdlX3NpemUYAyABKAUSEgoKcGFnZV90b2tlbhgEIAEoCRIMCgR0ZWFtGAUgASgJEhQKDHN1Ym1pdHRlZF9ieRgGIAEoCRInCgdxdWFsaXR5GAcgASgOMhYucm91bmR0YWJsZS52MS5RdWFsaXR5EjEKDWNyZWF0ZWRfYWZ0ZXIYCCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEjIKDmNyZWF0ZWRfYmVmb3JlGAkgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcCJNChBMaXN0UnVuc1Jlc3BvbnNlEiAKBHJ1bnMYASADKAsyEi5yb3VuZHRhYmxlLnYxLlJ1bhIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkiNgoPR2V0U3RhdHNSZXF1ZXN0EhEKCWZpcnN0X2RheRgBIAEoCRIQCghsYXN0X2RheRgCIAEoCSJbChBHZXRTdGF0c1Jlc3BvbnNlEiIKBGRheXMYASADKAsyFC5yb3VuZHRhYmxlLnYxLlN0YXRzEiMKBXRvdGFsGAIgASgLMhQucm91bmR0YWJsZS52MS5TdGF0cyLUAQoFU3RhdHMSCwoDZGF5GAEgASgJEgwKBHJ1bnMYAiABKAMSLQoIb3V0Y29tZXMYAyADKAsyGy5yb3VuZHRhYmxlLnYxLk91dGNvbWVDb3VudBIxCgpyZWplY3Rpb25zGAQgAygLMh0ucm91bmR0YWJsZS52MS5SZWplY3Rpb25Db3VudBIUCgxpbnB1dF90b2tlbnMYBSABKAMSFQoNb3V0cHV0X3Rva2VucxgGIAEoAxITCgttb2RlbF9jYWxscxgHIAEoAxIMCgRjb3N0GAggASgBIm8KDE91dGNvbWVDb3VudBIoCgZzdGF0dXMYASABKA4yGC5yb3VuZHRhYmxlLnYxLlJ1blN0YXR1cxInCgdxdWFsaXR5GAIgASgOMhYucm91bmR0YWJsZS52MS5RdWFsaXR5EgwKBHJ1bnMYAyABKAMiMgoOUmVqZWN0aW9uQ291bnQSDAoEY29kZRgBIAEoCRISCgpkZWxpdmVyaWVzGAIgASgDIjQKD1dhdGNoUnVuUmVxdWVzdBIOCgZydW5faWQYASABKAkSEQoJYWZ0ZXJfc2VxGAIgASgDImgKEFdhdGNoUnVuUmVzcG9uc2USJQoFZXZlbnQYASABKAsyFC5yb3VuZHRhYmxlLnYxLkV2ZW50SAASJQoFZGVsdGEYAiABKAsyFC5yb3VuZHRhYmxlLnYxLkRlbHRhSABCBgoEaXRlbSJBCgVEZWx0YRIMCgR0YXNrGAEgASgJEg0KBXN0YWdlGAIgASgJEgwKBHRleHQYAyABKAkSDQoFZmlyc3QYBCABKAgiXQoRTGlzdEV2ZW50c1JlcXVlc3QSDgoGcnVuX2lkGAEgASgJEhEKCWFmdGVyX3NlcRgCIAEoAxIRCglwYWdlX3NpemUYAyABKAUSEgoKcGFnZV90b2tlbhgEIAEoCSJTChJMaXN0RXZlbnRzUmVzcG9uc2USJAoGZXZlbnRzGAEgAygLMhQucm91bmR0YWJsZS52MS5FdmVudBIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkiSQoQR2V0TGVkZ2VyUmVxdWVzdBIOCgZydW5faWQYASABKAkSEQoJcGFnZV9zaXplGAIgASgFEhIKCnBhZ2VfdG9rZW4YAyABKAkigAIKEUdldExlZGdlclJlc3BvbnNlEiIKBWZhY3RzGAEgAygLMhMucm91bmR0YWJsZS52MS5GYWN0EikKCGV2aWRlbmNlGAIgAygLMhcucm91bmR0YWJsZS52MS5FdmlkZW5jZRIqCgljb25mbGljdHMYAyADKAsyFy5yb3VuZHRhYmxlLnYxLkNvbmZsaWN0Ei8KDHRvb2xfcmVzdWx0cxgEIAMoCzIZLnJvdW5kdGFibGUudjEuVG9vbFJlc3VsdBImCgdhY3Rpb25zGAUgAygLMhUucm91bmR0YWJsZS52MS5BY3Rpb24SFwoPbmV4dF9wYWdlX3Rva2VuGAYgASgJIoABCgpUb29sUmVzdWx0EgwKBGNhbGwYASABKAkSDAoEdGFzaxgCIAEoCRIMCgR0b29sGAMgASgJEhAKCGV2aWRlbmNlGAQgAygJEicKBWZhdWx0GAUgASgOMhgucm91bmR0YWJsZS52MS5Ub29sRmF1bHQSDQoFZXJyb3IYBiABKAkiMQoSR2V0RXZpZGVuY2VSZXF1ZXN0Eg4KBnJ1bl9pZBgBIAEoCRILCgNyZWYYAiABKAkiQAoTR2V0RXZpZGVuY2VSZXNwb25zZRIpCghldmlkZW5jZRgBIAEoCzIXLnJvdW5kdGFibGUudjEuRXZpZGVuY2UiUAoXTGlzdFJ1bkRvY3VtZW50c1JlcXVlc3QSDgoGcnVuX2lkGAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoBRISCgpwYWdlX3Rva2VuGAMgASgJIl8KGExpc3RSdW5Eb2N1bWVudHNSZXNwb25zZRIqCglkb2N1bWVudHMYASADKAsyFy5yb3VuZHRhYmxlLnYxLkRvY3VtZW50EhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSJiChBBbnN3ZXJSdW5SZXF1ZXN0Eg4KBnJ1bl9pZBgBIAEoCRIOCgZhbnN3ZXIYAiABKAkSDAoEdGFzaxgDIAEoCRISCgphY2NlcHRfZ2FwGAQgASgIEgwKBHdhaXQYBSABKAgiNAoRQW5zd2VyUnVuUmVzcG9uc2USHwoDcnVuGAEgASgLMhIucm91bmR0YWJsZS52MS5SdW4iMgoQQ2FuY2VsUnVuUmVxdWVzdBIOCgZydW5faWQYASABKAkSDgoGcmVhc29uGAIgASgJIjQKEUNhbmNlbFJ1blJlc3BvbnNlEh8KA3J1bhgBIAEoCzISLnJvdW5kdGFibGUudjEuUnVuImUKD1JldHJ5UnVuUmVxdWVzdBIOCgZydW5faWQYASABKAkSDQoFdGFza3MYAiADKAkSDAoEbm90ZRgDIAEoCRIXCg9pZGVtcG90ZW5jeV9rZXkYBCABKAkSDAoEd2FpdBgFIAEoCCIzChBSZXRyeVJ1blJlc3BvbnNlEh8KA3J1bhgBIAEoCzISLnJvdW5kdGFibGUudjEuUnVuIiIKEEV4cG9ydFJ1blJlcXVlc3QSDgoGcnVuX2lkGAEgASgJIiIKEUV4cG9ydFJ1blJlc3BvbnNlEg0KBWNodW5rGAEgASgMIiIKEERlbGV0ZVJ1blJlcXVlc3QSDgoGcnVuX2lkGAEgASgJIkkKEURlbGV0ZVJ1blJlc3BvbnNlEhkKEWRlcGVuZGVudF9ydW5faWRzGAEgAygJEhkKEWRvY3VtZW50c19kZWxldGVkGAIgASgFMpwJCgpSdW5TZXJ2aWNlEk4KCVN1Ym1pdFJ1bhIfLnJvdW5kdGFibGUudjEuU3VibWl0UnVuUmVxdWVzdBogLnJvdW5kdGFibGUudjEuU3VibWl0UnVuUmVzcG9uc2USSgoGR2V0UnVuEhwucm91bmR0YWJsZS52MS5HZXRSdW5SZXF1ZXN0Gh0ucm91bmR0YWJsZS52MS5HZXRSdW5SZXNwb25zZSIDkAIBElAKCExpc3RSdW5zEh4ucm91bmR0YWJsZS52MS5MaXN0UnVuc1JlcXVlc3QaHy5yb3VuZHRhYmxlLnYxLkxpc3RSdW5zUmVzcG9uc2UiA5ACARJQCghHZXRTdGF0cxIeLnJvdW5kdGFibGUudjEuR2V0U3RhdHNSZXF1ZXN0Gh8ucm91bmR0YWJsZS52MS5HZXRTdGF0c1Jlc3BvbnNlIgOQAgESTQoIV2F0Y2hSdW4SHi5yb3VuZHRhYmxlLnYxLldhdGNoUnVuUmVxdWVzdBofLnJvdW5kdGFibGUudjEuV2F0Y2hSdW5SZXNwb25zZTABElYKCkxpc3RFdmVudHMSIC5yb3VuZHRhYmxlLnYxLkxpc3RFdmVudHNSZXF1ZXN0GiEucm91bmR0YWJsZS52MS5MaXN0RXZlbnRzUmVzcG9uc2UiA5ACARJTCglHZXRMZWRnZXISHy5yb3VuZHRhYmxlLnYxLkdldExlZGdlclJlcXVlc3QaIC5yb3VuZHRhYmxlLnYxLkdldExlZGdlclJlc3BvbnNlIgOQAgESWQoLR2V0RXZpZGVuY2USIS5yb3VuZHRhYmxlLnYxLkdldEV2aWRlbmNlUmVxdWVzdBoiLnJvdW5kdGFibGUudjEuR2V0RXZpZGVuY2VSZXNwb25zZSIDkAIBEmgKEExpc3RSdW5Eb2N1bWVudHMSJi5yb3VuZHRhYmxlLnYxLkxpc3RSdW5Eb2N1bWVudHNSZXF1ZXN0Gicucm91bmR0YWJsZS52MS5MaXN0UnVuRG9jdW1lbnRzUmVzcG9uc2UiA5ACARJOCglBbnN3ZXJSdW4SHy5yb3VuZHRhYmxlLnYxLkFuc3dlclJ1blJlcXVlc3QaIC5yb3VuZHRhYmxlLnYxLkFuc3dlclJ1blJlc3BvbnNlEk4KCUNhbmNlbFJ1bhIfLnJvdW5kdGFibGUudjEuQ2FuY2VsUnVuUmVxdWVzdBogLnJvdW5kdGFibGUudjEuQ2FuY2VsUnVuUmVzcG9uc2USSwoIUmV0cnlSdW4SHi5yb3VuZHRhYmxlLnYxLlJldHJ5UnVuUmVxdWVzdBofLnJvdW5kdGFibGUudjEuUmV0cnlSdW5SZXNwb25zZRJQCglFeHBvcnRSdW4SHy5yb3VuZHRhYmxlLnYxLkV4cG9ydFJ1blJlcXVlc3QaIC5yb3VuZHRhYmxlLnYxLkV4cG9ydFJ1blJlc3BvbnNlMAESTgoJRGVsZXRlUnVuEh8ucm91bmR0YWJsZS52MS5EZWxldGVSdW5SZXF1ZXN0GiAucm91bmR0YWJsZS52MS5EZWxldGVSdW5SZXNwb25zZWIGcHJvdG8z", [file_google_protobuf_timestamp, file_roundtable_v1_events, file_roundtable_v1_evidence, file_roundtable_v1_run]);
 
 /**
  * @generated from message roundtable.v1.SubmitRunRequest
@@ -1251,6 +1251,94 @@ export const GetEvidenceResponseSchema: GenMessage<GetEvidenceResponse, {jsonTyp
   messageDesc(file_roundtable_v1_run_service, 20);
 
 /**
+ * @generated from message roundtable.v1.ListRunDocumentsRequest
+ */
+export type ListRunDocumentsRequest = Message<"roundtable.v1.ListRunDocumentsRequest"> & {
+  /**
+   * @generated from field: string run_id = 1;
+   */
+  runId: string;
+
+  /**
+   * 50 if zero, and at most 500.
+   *
+   * @generated from field: int32 page_size = 2;
+   */
+  pageSize: number;
+
+  /**
+   * @generated from field: string page_token = 3;
+   */
+  pageToken: string;
+};
+
+/**
+ * @generated from message roundtable.v1.ListRunDocumentsRequest
+ */
+export type ListRunDocumentsRequestJson = {
+  /**
+   * @generated from field: string run_id = 1;
+   */
+  runId?: string;
+
+  /**
+   * 50 if zero, and at most 500.
+   *
+   * @generated from field: int32 page_size = 2;
+   */
+  pageSize?: number;
+
+  /**
+   * @generated from field: string page_token = 3;
+   */
+  pageToken?: string;
+};
+
+/**
+ * Describes the message roundtable.v1.ListRunDocumentsRequest.
+ * Use `create(ListRunDocumentsRequestSchema)` to create a new message.
+ */
+export const ListRunDocumentsRequestSchema: GenMessage<ListRunDocumentsRequest, {jsonType: ListRunDocumentsRequestJson}> = /*@__PURE__*/
+  messageDesc(file_roundtable_v1_run_service, 21);
+
+/**
+ * @generated from message roundtable.v1.ListRunDocumentsResponse
+ */
+export type ListRunDocumentsResponse = Message<"roundtable.v1.ListRunDocumentsResponse"> & {
+  /**
+   * @generated from field: repeated roundtable.v1.Document documents = 1;
+   */
+  documents: Document[];
+
+  /**
+   * @generated from field: string next_page_token = 2;
+   */
+  nextPageToken: string;
+};
+
+/**
+ * @generated from message roundtable.v1.ListRunDocumentsResponse
+ */
+export type ListRunDocumentsResponseJson = {
+  /**
+   * @generated from field: repeated roundtable.v1.Document documents = 1;
+   */
+  documents?: DocumentJson[];
+
+  /**
+   * @generated from field: string next_page_token = 2;
+   */
+  nextPageToken?: string;
+};
+
+/**
+ * Describes the message roundtable.v1.ListRunDocumentsResponse.
+ * Use `create(ListRunDocumentsResponseSchema)` to create a new message.
+ */
+export const ListRunDocumentsResponseSchema: GenMessage<ListRunDocumentsResponse, {jsonType: ListRunDocumentsResponseJson}> = /*@__PURE__*/
+  messageDesc(file_roundtable_v1_run_service, 22);
+
+/**
  * @generated from message roundtable.v1.AnswerRunRequest
  */
 export type AnswerRunRequest = Message<"roundtable.v1.AnswerRunRequest"> & {
@@ -1327,7 +1415,7 @@ export type AnswerRunRequestJson = {
  * Use `create(AnswerRunRequestSchema)` to create a new message.
  */
 export const AnswerRunRequestSchema: GenMessage<AnswerRunRequest, {jsonType: AnswerRunRequestJson}> = /*@__PURE__*/
-  messageDesc(file_roundtable_v1_run_service, 21);
+  messageDesc(file_roundtable_v1_run_service, 23);
 
 /**
  * @generated from message roundtable.v1.AnswerRunResponse
@@ -1354,7 +1442,7 @@ export type AnswerRunResponseJson = {
  * Use `create(AnswerRunResponseSchema)` to create a new message.
  */
 export const AnswerRunResponseSchema: GenMessage<AnswerRunResponse, {jsonType: AnswerRunResponseJson}> = /*@__PURE__*/
-  messageDesc(file_roundtable_v1_run_service, 22);
+  messageDesc(file_roundtable_v1_run_service, 24);
 
 /**
  * @generated from message roundtable.v1.CancelRunRequest
@@ -1395,7 +1483,7 @@ export type CancelRunRequestJson = {
  * Use `create(CancelRunRequestSchema)` to create a new message.
  */
 export const CancelRunRequestSchema: GenMessage<CancelRunRequest, {jsonType: CancelRunRequestJson}> = /*@__PURE__*/
-  messageDesc(file_roundtable_v1_run_service, 23);
+  messageDesc(file_roundtable_v1_run_service, 25);
 
 /**
  * @generated from message roundtable.v1.CancelRunResponse
@@ -1422,7 +1510,7 @@ export type CancelRunResponseJson = {
  * Use `create(CancelRunResponseSchema)` to create a new message.
  */
 export const CancelRunResponseSchema: GenMessage<CancelRunResponse, {jsonType: CancelRunResponseJson}> = /*@__PURE__*/
-  messageDesc(file_roundtable_v1_run_service, 24);
+  messageDesc(file_roundtable_v1_run_service, 26);
 
 /**
  * @generated from message roundtable.v1.RetryRunRequest
@@ -1501,7 +1589,7 @@ export type RetryRunRequestJson = {
  * Use `create(RetryRunRequestSchema)` to create a new message.
  */
 export const RetryRunRequestSchema: GenMessage<RetryRunRequest, {jsonType: RetryRunRequestJson}> = /*@__PURE__*/
-  messageDesc(file_roundtable_v1_run_service, 25);
+  messageDesc(file_roundtable_v1_run_service, 27);
 
 /**
  * @generated from message roundtable.v1.RetryRunResponse
@@ -1528,7 +1616,7 @@ export type RetryRunResponseJson = {
  * Use `create(RetryRunResponseSchema)` to create a new message.
  */
 export const RetryRunResponseSchema: GenMessage<RetryRunResponse, {jsonType: RetryRunResponseJson}> = /*@__PURE__*/
-  messageDesc(file_roundtable_v1_run_service, 26);
+  messageDesc(file_roundtable_v1_run_service, 28);
 
 /**
  * @generated from message roundtable.v1.ExportRunRequest
@@ -1555,7 +1643,7 @@ export type ExportRunRequestJson = {
  * Use `create(ExportRunRequestSchema)` to create a new message.
  */
 export const ExportRunRequestSchema: GenMessage<ExportRunRequest, {jsonType: ExportRunRequestJson}> = /*@__PURE__*/
-  messageDesc(file_roundtable_v1_run_service, 27);
+  messageDesc(file_roundtable_v1_run_service, 29);
 
 /**
  * @generated from message roundtable.v1.ExportRunResponse
@@ -1586,7 +1674,7 @@ export type ExportRunResponseJson = {
  * Use `create(ExportRunResponseSchema)` to create a new message.
  */
 export const ExportRunResponseSchema: GenMessage<ExportRunResponse, {jsonType: ExportRunResponseJson}> = /*@__PURE__*/
-  messageDesc(file_roundtable_v1_run_service, 28);
+  messageDesc(file_roundtable_v1_run_service, 30);
 
 /**
  * @generated from message roundtable.v1.DeleteRunRequest
@@ -1613,7 +1701,7 @@ export type DeleteRunRequestJson = {
  * Use `create(DeleteRunRequestSchema)` to create a new message.
  */
 export const DeleteRunRequestSchema: GenMessage<DeleteRunRequest, {jsonType: DeleteRunRequestJson}> = /*@__PURE__*/
-  messageDesc(file_roundtable_v1_run_service, 29);
+  messageDesc(file_roundtable_v1_run_service, 31);
 
 /**
  * @generated from message roundtable.v1.DeleteRunResponse
@@ -1658,7 +1746,7 @@ export type DeleteRunResponseJson = {
  * Use `create(DeleteRunResponseSchema)` to create a new message.
  */
 export const DeleteRunResponseSchema: GenMessage<DeleteRunResponse, {jsonType: DeleteRunResponseJson}> = /*@__PURE__*/
-  messageDesc(file_roundtable_v1_run_service, 30);
+  messageDesc(file_roundtable_v1_run_service, 32);
 
 /**
  * RunService starts, follows and steers runs. A run of another tenant is not_found, like one that does not exist.
@@ -1688,7 +1776,7 @@ export const RunService: GenService<{
     output: typeof GetRunResponseSchema;
   },
   /**
-   * ListRuns returns summaries of the tenant's runs, newest first.
+   * ListRuns returns summaries of the tenant's runs that pass every filter given, newest first.
    *
    * @generated from rpc roundtable.v1.RunService.ListRuns
    */
@@ -1747,6 +1835,16 @@ export const RunService: GenService<{
     methodKind: "unary";
     input: typeof GetEvidenceRequestSchema;
     output: typeof GetEvidenceResponseSchema;
+  },
+  /**
+   * ListRunDocuments returns the documents that a run was frozen with, by path.
+   *
+   * @generated from rpc roundtable.v1.RunService.ListRunDocuments
+   */
+  listRunDocuments: {
+    methodKind: "unary";
+    input: typeof ListRunDocumentsRequestSchema;
+    output: typeof ListRunDocumentsResponseSchema;
   },
   /**
    * AnswerRun answers a waiting question. It needs the submitter role, and is failed_precondition if none waits.
