@@ -19,10 +19,13 @@ const (
 	Report       = "report"
 	ReportReview = "report_review"
 	Summary      = "summary"
+	Lesson       = "lesson"
+	Assessment   = "assessment"
 )
 
 var stageOfForm = map[string]string{
 	"submit_plan": Plan, "submit_delivery": Work, "submit_review": Review, "submit_cross_review": CrossReview, "submit_report_review": ReportReview,
+	"submit_lesson": Lesson, "submit_assessment": Assessment,
 }
 
 // Call is one request to the model.

@@ -28,6 +28,10 @@ func Good(c *Call) Reply {
 		return Use("submit_cross_review", Args{"summary": "The facts agree.", "evidence_ok": true, "confirmed": confirmed})
 	case ReportReview:
 		return Use("submit_report_review", Args{"unsupported": []string{}})
+	case Lesson:
+		return Use("submit_lesson", Args{"action": "keep"})
+	case Assessment:
+		return Use("submit_assessment", Args{"supported": true})
 	case Summary:
 		return Reply{Text: "The call went through."}
 	}

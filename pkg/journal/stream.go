@@ -69,7 +69,7 @@ func (r *Run) append(ctx context.Context, before, after *run.State, commit event
 		return err
 	}
 	commit.Appends = append(commit.Appends, eventstore.Append{Position: position(r.id, before.Seq()), Count: len(events), Payload: payload})
-	commit.Rows = append(commit.Rows, projection.Rows(before, after)...)
+	commit.Rows = append(commit.Rows, rows(before, after)...)
 	commit.Rows = append(commit.Rows, projection.Counts(before, after)...)
 	atRest, unsent := !after.Running(), projection.Unsent{RunID: r.id, Seq: after.Seq(), Tenant: after.Spec.Tenant}
 	if atRest {
@@ -135,7 +135,7 @@ func (j *Journal) Delete(ctx context.Context, s *run.State, with eventstore.Appe
 	unsent := projection.Unsent{RunID: s.ID, Seq: s.Seq() + 1, Tenant: tenant}
 	err := j.store.Commit(ctx, eventstore.Commit{
 		Appends:    []eventstore.Append{with, {Position: at, Count: 1}},
-		Statements: append(projection.Clear(s), eventstore.Erase(at), eventstore.Unlink(at.Stream, tenant)),
+		Statements: append(clearRows(s), eventstore.Erase(at), eventstore.Unlink(at.Stream, tenant)),
 		Rows:       append(projection.Counts(s, run.New(s.ID)), unsent.Put()),
 	})
 	if err == nil {

@@ -81,6 +81,12 @@ const (
 	StageSummary      Stage = "summary"
 )
 
+// The stages of a learning review, whose Material holds nothing else.
+const (
+	StageLesson     Stage = "lesson"
+	StageAssessment Stage = "assessment"
+)
+
 // Material is a prompt's subject matter. Stage and Request are always set, and each other field in the stages named.
 type Material struct {
 	Stage   Stage

@@ -43,6 +43,8 @@ func (provider) Complete(ctx context.Context, req *model.Request) (model.Respons
 		reply = calling("submit_report_review", reviewReport(m.Text, m.Facts))
 	case model.StageSummary:
 		reply = &pb.ModelReply{Text: summary(m.Text)}
+	case model.StageLesson:
+		reply = calling("submit_lesson", object{"action": "keep", "reason": "The offline provider uses no language model, so it draws no lessons."})
 	default:
 		return model.Response{}, &model.Error{Fault: model.Refused, Message: fmt.Sprintf("the offline provider has no rules for the stage %q", m.Stage)}
 	}
