@@ -5,24 +5,21 @@ import (
 	"errors"
 	"io"
 	"slices"
-	"time"
 
 	"connectrpc.com/connect/v2"
 
+	"github.com/roundtable/roundtable/internal/follow"
 	"github.com/roundtable/roundtable/internal/terminal"
 	"github.com/roundtable/roundtable/pkg/client"
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
 	"github.com/roundtable/roundtable/pkg/run"
 )
 
-// adoptInterval is how often a private node looks whether the process that drives its run has gone.
-const adoptInterval = 500 * time.Millisecond
-
 // follower takes one run to its next rest.
 type follower struct {
 	*app
 	*session
-	state *run.State
+	follow.Follower
 	// known is the last event that is no news to the user.
 	known int64
 	// away is true from when the server stops answering until it answers again.
@@ -32,9 +29,10 @@ type follower struct {
 // follow shows a run until it ends, or waits for someone who is not at this terminal, and then shows the outcome.
 // With no server, it drives the run meanwhile, unless another process does.
 func (a *app) follow(ctx context.Context, s *session, runID string, known int64, o *outcome) error {
-	f := &follower{app: a, session: s, state: run.New(runID), known: known}
-	r, err := f.toRest(ctx)
-	for prompter := a.prompter(o); err == nil && r.EndedAt == nil && prompter != nil; r, err = f.toRest(ctx) {
+	f := &follower{app: a, session: s, known: known}
+	f.Follower = follow.Follower{Client: s.Client, Own: s.own, State: run.New(runID), See: f.see, Lost: f.lost}
+	r, err := f.ToRest(ctx)
+	for prompter := a.prompter(o); err == nil && r.EndedAt == nil && prompter != nil; r, err = f.ToRest(ctx) {
 		a.progress.Hide()
 		if !f.consult(ctx, prompter, r) {
 			a.err.Say("")
@@ -65,52 +63,13 @@ func (a *app) prompter(o *outcome) *terminal.Prompter {
 	return a.input
 }
 
-// toRest returns the run once it has ended or waits for a person.
-func (f *follower) toRest(ctx context.Context) (*pb.Run, error) {
-	if f.own != nil {
-		defer f.adopt()()
+func (f *follower) see(item *pb.WatchRunResponse) {
+	f.away = false
+	if e := item.GetEvent(); e != nil {
+		f.progress.Show(f.State, e, e.Seq > f.known)
+	} else {
+		f.progress.Draft(item.GetDelta())
 	}
-	var latest *pb.Run
-	for item, err := range f.Watch(ctx, f.state.ID, f.state.Seq(), f.lost) {
-		if err != nil {
-			return nil, err
-		}
-		if f.away = false; item.GetEvent() == nil {
-			f.progress.Draft(item.GetDelta())
-			continue
-		}
-		e := item.GetEvent()
-		if f.state, err = f.state.Replay([]*pb.Event{e}); err != nil {
-			return nil, err
-		}
-		f.progress.Show(f.state, e, e.Seq > f.known)
-		// Between two events of one commit a run can seem to wait, so the server has the last word.
-		if !f.state.Running() && e.Seq > latest.GetSeq() {
-			if latest, err = client.Persist(ctx, f.lost, func() (*pb.Run, error) { return f.run(ctx, f.state.ID) }); err != nil {
-				return nil, err
-			}
-		}
-		if e.Seq == latest.GetSeq() && latest.Status != pb.RunStatus_RUN_STATUS_RUNNING {
-			return latest, nil
-		}
-	}
-	return f.run(ctx, f.state.ID)
-}
-
-// adopt makes the private node drive the run as soon as no other process does.
-func (f *follower) adopt() (stop func()) {
-	stopping, done, runID := make(chan struct{}), make(chan struct{}), f.state.ID
-	go func() {
-		defer close(done)
-		for !f.own.Resume(runID) {
-			select {
-			case <-stopping:
-				return
-			case <-time.After(adoptInterval):
-			}
-		}
-	}()
-	return func() { close(stopping); <-done }
 }
 
 func (f *follower) lost(error) {

@@ -89,8 +89,7 @@ func (c *collector) walk(dir, name string, rules ignoreRules) error {
 	for _, entry := range entries {
 		abs, shown := filepath.Join(dir, entry.Name()), path.Join(name, entry.Name())
 		switch {
-		// Office keeps a hidden "~$NAME" beside each file that it has open.
-		case strings.HasPrefix(entry.Name(), "."), strings.HasPrefix(entry.Name(), "~$"), rules.exclude(abs, entry.IsDir()):
+		case rules.skip(abs, entry.IsDir()):
 		case entry.IsDir():
 			err = c.walk(abs, shown, rules)
 		case entry.Type()&fs.ModeSymlink != 0:
