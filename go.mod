@@ -2,6 +2,8 @@ module github.com/roundtable/roundtable
 
 go 1.26.8
 
+ignore node_modules
+
 require (
 	charm.land/lipgloss/v2 v2.1.1
 	connectrpc.com/connect/v2 v2.0.2
