@@ -26,10 +26,6 @@ const (
 	defaultRetention = 7 * 24 * time.Hour
 	// electionTimeout is how long a start waits for a cluster that has no leader, or too few nodes, just then.
 	electionTimeout = time.Minute
-	// publishTimeout is how long an event may go unacknowledged before it is sent again.
-	publishTimeout = 10 * time.Second
-	// maxUnacknowledged stays below the number of messages that a stream queues before it drops them.
-	maxUnacknowledged = 8192
 )
 
 // Config says which NATS to use. With no URL, the bus runs in this process.
@@ -61,6 +57,7 @@ type Bus struct {
 	cleanUp  func()
 	conn     *nats.Conn
 	js       jetstream.JetStream
+	receipts *receipts
 	// reconnected holds a signal after the connection has come back.
 	reconnected chan struct{}
 }
@@ -68,7 +65,7 @@ type Bus struct {
 // Open connects, or starts the embedded server, and creates the streams.
 func Open(ctx context.Context, config Config) (_ *Bus, err error) {
 	config.AckWait, config.Retention = cmp.Or(config.AckWait, defaultAckWait), cmp.Or(config.Retention, defaultRetention)
-	b := &Bus{config: config, reconnected: make(chan struct{}, 1)}
+	b := &Bus{config: config, receipts: newReceipts(), reconnected: make(chan struct{}, 1)}
 	defer func() {
 		if err != nil {
 			b.Close()
@@ -84,8 +81,10 @@ func Open(ctx context.Context, config Config) (_ *Bus, err error) {
 	if b.conn, err = nats.Connect(config.URL, options...); err != nil {
 		return nil, fmt.Errorf("connect to NATS: %w; check --nats-url, and that the server is running", err)
 	}
-	b.js, err = jetstream.New(b.conn, jetstream.WithPublishAsyncMaxPending(maxUnacknowledged), jetstream.WithPublishAsyncTimeout(publishTimeout))
-	if err != nil {
+	if b.js, err = jetstream.New(b.conn); err != nil {
+		return nil, err
+	}
+	if _, err := b.conn.Subscribe(b.receipts.inbox+"*", b.receipts.hear); err != nil {
 		return nil, err
 	}
 	for deadline := time.Now().Add(electionTimeout); ; time.Sleep(250 * time.Millisecond) {
@@ -106,7 +105,10 @@ func Open(ctx context.Context, config Config) (_ *Bus, err error) {
 func (b *Bus) options() []nats.Option {
 	options := []nats.Option{
 		nats.Name("roundtable"), nats.MaxReconnects(-1), nats.ReconnectWait(250 * time.Millisecond), nats.NoCallbacksAfterClientClose(),
-		nats.DisconnectErrHandler(func(_ *nats.Conn, err error) { slog.Warn("the bus is away", "error", err) }),
+		nats.DisconnectErrHandler(func(_ *nats.Conn, err error) {
+			slog.Warn("the bus is away", "error", err)
+			b.receipts.giveUp()
+		}),
 		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) {
 			slog.Warn("the bus reports an error", "error", err)
 		}),
@@ -138,7 +140,7 @@ func (b *Bus) options() []nats.Option {
 func (b *Bus) Ensure(ctx context.Context) error {
 	events := jetstream.StreamConfig{Name: EventStream, Subjects: []string{eventPrefix + ">"}, MaxAge: b.config.Retention, Duplicates: min(RepeatWindow, b.config.Retention)}
 	if b.embedded != nil && b.config.Listen == "" {
-		events.Storage, events.MaxBytes = jetstream.MemoryStorage, unreadEventBytes
+		events.Storage, events.MaxBytes, events.Duplicates = jetstream.MemoryStorage, unreadEventBytes, min(unreadRepeatWindow, b.config.Retention)
 	}
 	if err := b.ensureStream(ctx, events); err != nil {
 		return err

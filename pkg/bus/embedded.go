@@ -11,8 +11,11 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 )
 
-// unreadEventBytes bounds the events of a bus that nobody else can read.
-const unreadEventBytes = 8 << 20
+// These bound the events of a bus that nobody else can read, and the ids that it remembers.
+const (
+	unreadEventBytes   = 4 << 20
+	unreadRepeatWindow = time.Second
+)
 
 // embed starts a NATS server in this process. It listens only when asked to, and then only with a token.
 func (b *Bus) embed() (err error) {

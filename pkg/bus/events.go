@@ -21,9 +21,6 @@ const (
 	RepeatWindow = 20 * time.Second
 )
 
-// Receipt says, in time, whether the stream has an event.
-type Receipt = jetstream.PubAckFuture
-
 // Publish sends an event to the public stream without waiting. The stream drops one that it has just had.
 // body is its encoding, or nil.
 func (b *Bus) Publish(spec *pb.RunSubmitted, e *pb.Event, body []byte) (_ Receipt, err error) {
@@ -36,12 +33,20 @@ func (b *Bus) Publish(spec *pb.RunSubmitted, e *pb.Event, body []byte) (_ Receip
 		})
 	}
 	if err != nil {
-		return nil, err
+		return Receipt{}, err
 	}
-	return b.js.PublishMsgAsync(&nats.Msg{
-		Subject: eventPrefix + spec.Tenant + "." + e.RunId + "." + e.Type, Data: body,
+	receipt, err := b.receipts.next()
+	if err != nil {
+		return receipt, err
+	}
+	err = b.conn.PublishMsg(&nats.Msg{
+		Subject: eventPrefix + spec.Tenant + "." + e.RunId + "." + e.Type, Reply: receipt.tally.subject, Data: body,
 		Header: nats.Header{jetstream.MsgIDHeader: {e.RunId + "." + strconv.FormatInt(e.Seq, 10)}, "traceparent": {spec.Traceparent}},
-	}, jetstream.WithRetryAttempts(0)) // a retry by the client would arrive after later events
+	})
+	if err != nil {
+		b.receipts.giveUp(receipt.tally)
+	}
+	return receipt, err
 }
 
 func runSubjects(tenant, runID string) string { return eventPrefix + tenant + "." + runID + ".*" }
@@ -88,12 +93,4 @@ func (b *Bus) Erase(ctx context.Context, tenant, runID string) error {
 		return nil
 	}
 	return err
-}
-
-// Settle waits until every receipt has come, or ctx ends.
-func (b *Bus) Settle(ctx context.Context) {
-	select {
-	case <-b.js.PublishAsyncComplete():
-	case <-ctx.Done():
-	}
 }

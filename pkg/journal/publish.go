@@ -24,12 +24,11 @@ type publisher struct {
 // collect takes in the receipts that have come. After a failure, the next send starts again from that event.
 func (p *publisher) collect() {
 	for len(p.receipts) > 0 {
-		select {
-		case <-p.receipts[0].Ok():
+		switch {
+		case p.receipts[0].Stored():
 			p.receipts = p.receipts[1:]
 			p.acknowledged = max(p.acknowledged, p.sent-int64(len(p.receipts)))
-		case err := <-p.receipts[0].Err():
-			slog.Debug("the bus did not take an event", "error", err)
+		case p.receipts[0].Lost():
 			p.sent, p.receipts = 0, nil
 		default:
 			return
