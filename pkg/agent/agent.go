@@ -5,19 +5,13 @@ package agent
 import (
 	"context"
 	"errors"
-	"fmt"
 	"sync"
 	"time"
-
-	"go.opentelemetry.io/otel/attribute"
-	semconv "go.opentelemetry.io/otel/semconv/v1.41.0"
-	"go.opentelemetry.io/otel/trace"
 
 	"github.com/roundtable/roundtable/pkg/bus"
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
 	"github.com/roundtable/roundtable/pkg/model"
 	"github.com/roundtable/roundtable/pkg/run"
-	"github.com/roundtable/roundtable/pkg/telemetry"
 	"github.com/roundtable/roundtable/pkg/worker"
 )
 
@@ -115,7 +109,7 @@ func (a *Agent) try(ctx context.Context, job *worker.Job, c *connection, req *mo
 	if err := job.Admit(); err != nil {
 		return model.Response{}, err
 	}
-	m, runID, task, stage := &c.model, job.State.ID, "", string(req.Material.Stage)
+	runID, task, stage := job.State.ID, "", string(req.Material.Stage)
 	if t := job.Task(); t != nil {
 		task = t.Key()
 	}
@@ -131,24 +125,15 @@ func (a *Agent) try(ctx context.Context, job *worker.Job, c *connection, req *mo
 		first = false
 	}
 
-	ctx, span := telemetry.Span(ctx, "chat "+m.Model, trace.SpanKindClient, semconv.GenAIOperationNameChat,
-		semconv.GenAIProviderNameKey.String(m.Provider), semconv.GenAIRequestModel(m.Model), telemetry.Stage.String(stage))
-	defer span.End()
+	ctx, done := traceCall(ctx, &c.model, req)
 	started := time.Now()
 	response, err := c.complete(ctx, req, job.Team.Limits)
 	took := time.Since(started)
-	telemetry.Content(span, req, response.Reply)
 	if failed, _ := errors.AsType[*model.Error](err); failed.Passing() {
 		took = 0 // an outage spends none of the run's time
 	}
-	usage := c.priced(response)
-	job.Charge(usage, took)
-	span.SetAttributes(semconv.GenAIUsageInputTokens(int(usage.GetInputTokens())), semconv.GenAIUsageOutputTokens(int(usage.GetOutputTokens())),
-		semconv.GenAIUsageCacheReadInputTokens(int(response.CacheRead)), semconv.GenAIUsageCacheCreationInputTokens(int(response.CacheWrite)),
-		attribute.Float64("roundtable.cost", usage.GetCost()))
-	if err != nil {
-		telemetry.Failed(span, fmt.Sprintf("%T", err))
-	}
+	job.Charge(c.priced(response), took)
+	done(response, err)
 	return response, err
 }
 

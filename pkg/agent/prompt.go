@@ -8,6 +8,8 @@ import (
 	"sync"
 	"text/template"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"github.com/roundtable/roundtable/pkg/model"
 	"github.com/roundtable/roundtable/pkg/run"
 	"github.com/roundtable/roundtable/pkg/worker"
@@ -20,13 +22,28 @@ const tightOutput = 512
 // third, NAME.narrow.json, which gets their data as .Data, with .Repair and .Tight: see model.Request.Narrow.
 type Prompts struct {
 	templates *template.Template
+	systems   *lru.Cache[standing, string]
 }
+
+// Standing is a stage's data whose system template needs only a part that is the same from run to run. That template
+// gets this part alone, which must be comparable, and is not filled in again for it.
+type Standing interface {
+	Standing() any
+}
+
+type standing struct {
+	stage model.Stage
+	part  any
+}
+
+const maxCachedSystems = 512
 
 // MustPrompts compiles the files in the folder prompts.
 func MustPrompts(files fs.FS) Prompts {
+	systems, _ := lru.New[standing, string](maxCachedSystems) // fails only for a size below one
 	return Prompts{template.Must(template.New("").Funcs(template.FuncMap{
 		"data": Data, "gaps": gapLines, "join": strings.Join, "kind": run.KindName, "line": oneLine, "source": run.SourceName,
-	}).ParseFS(files, "prompts/*"))}
+	}).ParseFS(files, "prompts/*")), systems}
 }
 
 // Render fills in one template. A template that does not fit its data is a fault in the program, so it panics.
@@ -46,7 +63,7 @@ var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 func (p Prompts) Request(data any, material model.Material) *model.Request {
 	stage := string(material.Stage)
 	req := &model.Request{
-		System:   p.Render(stage+".system.md", data),
+		System:   p.system(material.Stage, data),
 		Messages: []model.Message{{Text: p.Render(stage+".user.md", data)}},
 		Material: material,
 	}
@@ -61,6 +78,20 @@ func (p Prompts) Request(data any, material model.Material) *model.Request {
 		}
 	}
 	return req
+}
+
+func (p Prompts) system(stage model.Stage, data any) string {
+	s, ok := data.(Standing)
+	if !ok {
+		return p.Render(string(stage)+".system.md", data)
+	}
+	key := standing{stage, s.Standing()}
+	text, ok := p.systems.Peek(key)
+	if !ok {
+		text = p.Render(string(stage)+".system.md", key.part)
+		p.systems.Add(key, text)
+	}
+	return text
 }
 
 // Brief is what every prompt says of the job.

@@ -70,17 +70,16 @@ func outcome(e *pb.Event) Result {
 // Shown is a tool's result as a model sees it: each piece of evidence under its reference, and then a note.
 // Headings are a document's own words, so they too are marked as data.
 func Shown(pieces []*pb.Evidence, note string) Result {
-	var text strings.Builder
+	var parts []string
 	refs := make([]string, len(pieces))
 	for i, evidence := range pieces {
-		refs[i] = evidence.Ref
-		text.WriteString("[" + evidence.Ref + "] " + run.SourceName(evidence.Source))
+		refs[i], parts = evidence.Ref, append(parts, "[", evidence.Ref, "] ", run.SourceName(evidence.Source))
 		if headings := evidence.Source.GetHeadings(); len(headings) > 0 {
-			text.WriteString(", under <data>" + sealed(oneLine(strings.Join(headings, " > "))) + "</data>")
+			parts = append(parts, ", under <data>", sealed(oneLine(strings.Join(headings, " > "))), "</data>")
 		}
-		text.WriteString("\n" + Data(evidence.Text) + "\n")
+		parts = append(parts, "\n<data>\n", sealed(evidence.Text), "\n</data>\n")
 	}
-	return Result{text.String() + note, strings.Join(refs, ", ") + ": left out to fit the context window. read_evidence shows one again."}
+	return Result{strings.Join(append(parts, note), ""), strings.Join(refs, ", ") + ": left out to fit the context window. read_evidence shows one again."}
 }
 
 // WithArguments returns a copy of a reply in which one call has other arguments.

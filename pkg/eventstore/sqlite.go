@@ -44,7 +44,7 @@ func OpenSQLite(ctx context.Context, path string, schemas ...Schema) (*Store, er
 	}
 	settings := url.Values{"_pragma": {
 		"busy_timeout(10000)", "journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(ON)", "secure_delete(ON)",
-		"cache_size(-16384)", "wal_autocheckpoint(8192)", "journal_size_limit(67108864)",
+		"cache_size(-4096)", "wal_autocheckpoint(8192)", "journal_size_limit(67108864)",
 	}}
 	pool, err := sql.Open("sqlite", (&url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(path), RawQuery: settings.Encode()}).String())
 	if err != nil {

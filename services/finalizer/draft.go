@@ -26,6 +26,13 @@ type reportData struct {
 	Writes                                                []string
 }
 
+func (d reportData) Standing() any {
+	return struct {
+		Direct, Facts bool
+		Instructions  string
+	}{d.Direct, d.Facts != "", d.Instructions}
+}
+
 // draft makes one turn of the manager, or one of its calculations.
 func (s Service) draft(ctx context.Context, job *worker.Job) (worker.Outcome, error) {
 	state := job.State

@@ -27,6 +27,8 @@ type reviewData struct {
 	Gaps                 []*pb.Gap
 }
 
+func (reviewData) Standing() any { return nil }
+
 // review checks the latest draft by code, and then has it compared with the ledger in a fresh context.
 func (s Service) review(ctx context.Context, job *worker.Job) (worker.Outcome, error) {
 	state := job.State

@@ -80,6 +80,8 @@ type crossData struct {
 	FailedReads, Writes          []string
 }
 
+func (d crossData) Standing() any { return agent.Brief{Instructions: d.Instructions} }
+
 // crossReview has the manager judge the accepted work as a whole.
 func (s Service) crossReview(ctx context.Context, job *worker.Job) (worker.Outcome, error) {
 	state := job.State

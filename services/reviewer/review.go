@@ -39,6 +39,8 @@ type reviewData struct {
 	Writes                                  []string
 }
 
+func (d reviewData) Standing() any { return agent.Brief{Instructions: d.Instructions} }
+
 // review has the manager judge the task's delivery, or the next part of one that is too long for the window.
 func (s Service) review(ctx context.Context, job *worker.Job) (worker.Outcome, error) {
 	state, task := job.State, job.Task()

@@ -31,6 +31,14 @@ type workData struct {
 	Answers                                          []run.Clarification
 }
 
+func (d workData) Standing() any {
+	return struct {
+		Seat          *team.Seat
+		NeedsEvidence bool
+		Skills        string
+	}{d.Seat, d.NeedsEvidence, d.Skills}
+}
+
 // workPrompt is the briefing, and then as much of the seat's own transcript as fits.
 func workPrompt(job *worker.Job, box *tools.Box, docs []*pb.Document) agent.Prompt {
 	state, task := job.State, job.Task()
