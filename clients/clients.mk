@@ -7,7 +7,8 @@ NODE_TOOLS   := clients/typescript/node_modules/.package-lock.json
 CLIENT_CODE  := clients/python/src/roundtable/v1 clients/typescript/src/gen
 CLIENT_DIST  ?= dist
 
-.PHONY: clients-tools generate-clients lint-clients lint-generated-clients lint-python lint-javascript dist-clients
+.PHONY: clients-tools generate-clients lint-clients lint-generated-clients lint-python lint-javascript
+.PHONY: dist-clients dist-python dist-typescript
 
 clients-tools: $(PYTHON_TOOLS) $(NODE_TOOLS)
 
@@ -32,11 +33,16 @@ lint-javascript: $(NODE_TOOLS)
 	$(NODE_BIN)/tsc --project clients/typescript
 	$(NODE_BIN)/tsc --project services/console
 
-# The wheel and the tarball.
-dist-clients: clients-tools
-	mkdir -p $(CLIENT_DIST)
+dist-clients: dist-python dist-typescript
+
+dist-python: $(PYTHON_TOOLS)
 	$(PYTHON_BIN)/pip wheel --quiet --no-deps --no-build-isolation --wheel-dir $(CLIENT_DIST) ./clients/python
-	cd clients/typescript && rm -rf dist && npm pack --loglevel warn --pack-destination $(abspath $(CLIENT_DIST))
+
+dist-typescript: $(NODE_TOOLS)
+	mkdir -p $(CLIENT_DIST)
+	stage=$$(mktemp -d) && trap 'rm -rf "$$stage"' EXIT && cp clients/typescript/package.json "$$stage" && \
+		$(NODE_BIN)/tsc --project clients/typescript/tsconfig.build.json --outDir "$$stage/dist" && \
+		npm pack "$$stage" --loglevel warn --pack-destination $(CLIENT_DIST)
 
 $(PYTHON_TOOLS): clients/python/requirements-dev.txt
 	python3 -m venv --clear $(@D)

@@ -50,7 +50,7 @@ def show(item: object, step: dict[str, Any]) -> bool:
     """Reports whether the watch has had enough."""
     if not isinstance(item, Event):
         say(delta=True)
-        return False
+        return bool(step["until"] == "delta")
     say(event=item.seq)
     return bool(item.type == step["until"])
 

@@ -38,7 +38,7 @@ async function perform(client: Client, step: Step, signal: AbortSignal): Promise
     case "watch":
       for await (const item of client.watch(step.run, { afterSeq: BigInt(step.after), signal })) {
         say("seq" in item ? { event: Number(item.seq) } : { delta: true });
-        if ("seq" in item && item.type === step.until) break;
+        if (step.until === ("seq" in item ? item.type : "delta")) break;
       }
       return {};
     case "answer":
