@@ -1,12 +1,12 @@
 // Which files are taken from the paths that a user names, and what they are called.
 import { createHash } from "node:crypto";
-import { createReadStream } from "node:fs";
 import { readdir, realpath, stat } from "node:fs/promises";
 import { basename, join, posix, resolve, sep } from "node:path";
 import { getSystemErrorMap } from "node:util";
 import { inheritedRules, type Rules } from "./ignore.js";
 import { inParallel } from "./parallel.js";
 import { bytes, toRaw, toText } from "./raw-path.js";
+import { readParts } from "./read.js";
 
 /** A file with either a digest or the reason why it cannot be sent. Its path is raw. */
 export interface File {
@@ -131,7 +131,7 @@ async function inspect(file: File, maxBytes: number): Promise<string> {
     return `at ${size} bytes it is over the limit of ${limit} for one document; split it`;
   }
   const hash = createHash("sha256");
-  for await (const chunk of createReadStream(bytes(file.path))) hash.update(chunk as Buffer);
+  for await (const part of readParts(file.path)) hash.update(part);
   file.size = info.size;
   file.digest = hash.digest("hex");
   return "";

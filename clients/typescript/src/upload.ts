@@ -1,16 +1,12 @@
 // Sends the files that the server lacks.
-import { createReadStream } from "node:fs";
 import { create } from "@bufbuild/protobuf";
 import { type Client, Code, ConnectError } from "@connectrpc/connect";
 import type { File } from "./collect.js";
 import type { DocumentService } from "./gen/roundtable/v1/document_service_pb.js";
 import { type Document, DocumentSchema } from "./gen/roundtable/v1/evidence_pb.js";
 import { inParallel } from "./parallel.js";
-import { bytes } from "./raw-path.js";
+import { partBytes, readParts } from "./read.js";
 import type { Caller } from "./retry.js";
-
-/** The most that one call carries. */
-const partBytes = 4 << 20;
 
 export class Uploader {
   constructor(
@@ -54,15 +50,14 @@ export class Uploader {
   /** Sends a file as it is now, in parts if it is large. */
   async #put(file: File): Promise<{ digest: string; unreadReason: string }> {
     const parts: string[] = [];
+    const put = (request: { content: Buffer; part?: boolean; parts?: string[] }) =>
+      this.caller.call(this.service.putDocument, { path: file.name, ...request }, this.signal);
     try {
-      for (;;) {
-        const content = await readPart(file, parts.length);
-        const part = content.length === partBytes;
-        const request = { path: file.name, content, part, parts: part ? [] : parts };
-        const put = await this.caller.call(this.service.putDocument, request, this.signal);
-        if (!part) return put;
-        parts.push(put.digest);
+      let content: Buffer = Buffer.alloc(0);
+      for await (content of readParts(file.path)) {
+        if (content.length === partBytes) parts.push((await put({ content, part: true })).digest);
       }
+      return await put({ content, parts });
     } catch (error) {
       if (!(error instanceof ConnectError)) throw error;
       if (error.code === Code.ResourceExhausted) return { digest: "", unreadReason: error.rawMessage };
@@ -73,10 +68,4 @@ export class Uploader {
       throw error;
     }
   }
-}
-
-async function readPart(file: File, number: number): Promise<Buffer> {
-  const start = number * partBytes;
-  const stream = createReadStream(bytes(file.path), { start, end: start + partBytes - 1 });
-  return Buffer.concat((await stream.toArray()) as Buffer[]);
 }

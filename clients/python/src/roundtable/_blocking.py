@@ -4,7 +4,8 @@ import asyncio
 import functools
 import os
 import threading
-from collections.abc import Callable, Coroutine, Generator
+from collections.abc import AsyncGenerator, Callable, Coroutine, Generator
+from contextlib import aclosing
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from ._client import AsyncClient
@@ -32,6 +33,34 @@ def _blocking(
         return self._run(method(self._async, *args, **kwargs))
 
     return call
+
+
+async def _batched(items: AsyncGenerator[T, None]) -> AsyncGenerator[list[T], None]:
+    """Yields all that has arrived at once, since passing between threads costs more than reading an item."""
+    arrived: asyncio.Queue[T | None] = asyncio.Queue(256)
+
+    async def read() -> Exception | None:
+        failure = None
+        try:
+            async with aclosing(items):
+                async for item in items:
+                    await arrived.put(item)
+        except Exception as error:
+            failure = error
+        await arrived.put(None)
+        return failure
+
+    reader = asyncio.create_task(read())
+    try:
+        while True:
+            batch = [await arrived.get(), *(arrived.get_nowait() for _ in range(arrived.qsize()))]
+            yield [item for item in batch if item is not None]
+            if batch[-1] is None:
+                break
+        if failure := await reader:
+            raise failure
+    finally:
+        reader.cancel()
 
 
 class Client:
@@ -62,13 +91,13 @@ class Client:
     def watch(self, run_id: str, *, after_seq: int = 0) -> Generator[Event | Delta, None, None]:
         """Yields what AsyncClient.watch does."""
         # If this is left early, the loop closes the other generator as it is dropped.
-        items = self._async.watch(run_id, after_seq=after_seq)
+        batches = _batched(self._async.watch(run_id, after_seq=after_seq))
 
-        async def step() -> Event | Delta | None:
-            return await anext(items, None)
+        async def step() -> list[Event | Delta] | None:
+            return await anext(batches, None)
 
-        while (item := self._run(step())) is not None:
-            yield item
+        while (batch := self._run(step())) is not None:
+            yield from batch
 
     def service(self, kind: type[SyncService]) -> SyncService:
         """Returns a generated client, such as RunServiceClientSync, with this one's server and token."""
