@@ -38,7 +38,7 @@ func TestTheCallerChoosesOnlyAmongTheTeamsOnOffer(t *testing.T) {
 	h := start(t, nil, "--teams", teams, "--data", data)
 	has(t, fmt.Sprint(h.call("list_teams", nil, "").Teams), "{test false}", "{other false}", "{offline false}")
 	h.refuses("ask", args{"question": "Why?"}, "no default team")
-	h.refuses("ask", args{"question": "Why?", "team": teamFile(t, m, "")}, "there is no team")
+	h.refuses("ask", args{"question": "Why?", "team": teamFile(t, m)}, "there is no team")
 	other := h.call("ask", args{"question": "Why?", "team": "other", "wait_seconds": 600}, "completed")
 	followUp := args{"question": "And then?", "conversation_id": other.ConversationID, "wait_seconds": 600}
 	has(t, h.call("ask", followUp, "completed").Team, "other")

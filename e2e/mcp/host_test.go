@@ -95,8 +95,8 @@ func folder(t *testing.T, files ...string) string {
 	return dir
 }
 
-func teamFile(t *testing.T, m *script.Model, more string) string {
-	return filepath.Join(folder(t, "team.yaml", testbed.TeamFile(m, more)), "team.yaml")
+func teamFile(t *testing.T, m *script.Model) string {
+	return filepath.Join(folder(t, "team.yaml", testbed.TeamFile(m, "")), "team.yaml")
 }
 
 func has(t *testing.T, text string, parts ...string) {

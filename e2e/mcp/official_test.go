@@ -33,7 +33,7 @@ func TestTheOfficialTypeScriptClientGetsAReportWithProgress(t *testing.T) {
 		return script.Good(c)
 	})
 	argv := append(mcptest.Client(t), "ask", `{"question": "How long did the outage last?", "paths": ["."], "wait_seconds": 120}`,
-		testproc.Tool(t, "roundtable"), "mcp", "--data", t.TempDir(), "--team", teamFile(t, m, ""), "--allow-docs", folder(t, "incident.md", testbed.Incident))
+		testproc.Tool(t, "roundtable"), "mcp", "--data", t.TempDir(), "--team", teamFile(t, m), "--allow-docs", folder(t, "incident.md", testbed.Incident))
 	cmd := exec.CommandContext(t.Context(), argv[0], argv[1:]...)
 	var printed strings.Builder
 	cmd.Stdout = &printed

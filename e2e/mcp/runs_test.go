@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -121,7 +122,8 @@ func TestOnlyAPersonApprovesAWrite(t *testing.T) {
 
 		// The person pastes the command into a shell that has none of the host's settings.
 		person := exec.Command("/bin/sh", "-c", regexp.MustCompile(`roundtable approvals approve .*`).FindString(r.Next))
-		person.Env, person.Stderr = append(env, "HOME="+t.TempDir(), "PATH="+filepath.Dir(testproc.Tool(t, "roundtable"))), t.Output()
+		person.Env = slices.Concat(env, []string{"HOME=" + t.TempDir(), "PATH=" + filepath.Dir(testproc.Tool(t, "roundtable"))})
+		person.Stderr = t.Output()
 		if err := person.Start(); err != nil {
 			t.Fatal(err)
 		}
@@ -140,7 +142,7 @@ func TestARunOutlivesItsProcess(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			m, gate := held(t)
-			flags := []string{"--data", t.TempDir(), "--team", teamFile(t, m, "")}
+			flags := []string{"--data", t.TempDir(), "--team", teamFile(t, m)}
 			first, question := start(t, nil, flags...), incident()
 			question["wait_seconds"] = 0
 			id := first.call("ask", question, "running").RunID
@@ -162,5 +164,5 @@ func TestARunOutlivesItsProcess(t *testing.T) {
 func TestAFailedRunIsAnErrorWithItsCause(t *testing.T) {
 	t.Parallel()
 	m := script.New(t, func(*script.Call) script.Reply { return script.Reply{Status: 401, Text: "no such key"} })
-	has(t, start(t, nil, "--team", teamFile(t, m, "")).call("ask", incident(), "failed").Error, "no such key")
+	has(t, start(t, nil, "--team", teamFile(t, m)).call("ask", incident(), "failed").Error, "no such key")
 }

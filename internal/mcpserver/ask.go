@@ -17,7 +17,7 @@ var askTool = mcp.Tool{
 	Description: "Put a question or a job to a team of agents, and get a report in which every quote and figure has been checked against " +
 		"its source, and which states what could not be established. Use it when an answer must rest on documents. The team sees only " +
 		"what you pass here, so make the question complete. Each call starts a new run, which may take minutes: if the status is " +
-		"\"running\", call get_run. If this call times out, do not ask again: list_runs has the run.",
+		"\"running\", call get_run. If this call times out, look for the run with list_runs before you ask again.",
 }
 
 type askInput struct {
