@@ -5,16 +5,13 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/tls"
-	"crypto/x509"
 	"encoding/pem"
 	"errors"
 	"fmt"
 	"net"
-	"net/http"
 	"net/url"
 	"os"
 	"strings"
-	"time"
 
 	"connectrpc.com/connect/v2/connectinprocess"
 	"github.com/spf13/cobra"
@@ -23,8 +20,6 @@ import (
 	"github.com/roundtable/roundtable/pkg/documents"
 	"github.com/roundtable/roundtable/pkg/node"
 )
-
-const dialTimeout = 5 * time.Second
 
 // session is a command's way to the API.
 type session struct {
@@ -90,52 +85,38 @@ func (a *app) findServer() (*session, error) {
 	if at == nil {
 		return nil, nil
 	}
-	transport := newTransport()
-	if transport.Proxy = nil; at.Cert != "" {
-		if transport.TLSClientConfig, err = pinned(at.Cert); err != nil {
+	var trust *tls.Config
+	if at.Cert != "" {
+		if trust, err = pinned(at.Cert); err != nil {
 			return nil, fmt.Errorf("cannot read the certificate of the server that holds %s: %w", dir, err)
 		}
 	}
-	return a.dial(at.URL, transport, true)
+	token, caller := a.token(true), client.HTTPClient(trust, nil)
+	if token == "" {
+		return nil, usagef("there is no token for %s; set %s to the server's admin token, or to one from `roundtable tokens create`", at.URL, tokenVariable)
+	}
+	a.address = at.URL
+	return &session{Client: client.Dial(caller, at.URL, token), close: caller.CloseIdleConnections}, nil
 }
 
 func (a *app) namedServer() (*session, error) {
 	u, err := url.Parse(a.server)
-	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || u.User != nil {
-		return nil, usagef("--server must be a URL such as http://127.0.0.1:7420, with no password: the token goes in %s", tokenVariable)
+	local := err == nil && (u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback())
+	c, err := client.Open(client.Config{Server: a.server, Token: a.token(local), TLSCA: a.tlsCA})
+	if err != nil {
+		return nil, usage(err)
 	}
-	transport := newTransport()
-	if a.tlsCA != "" {
-		roots := x509.NewCertPool()
-		if data, err := os.ReadFile(a.tlsCA); err != nil {
-			return nil, usagef("--tls-ca: %w", err)
-		} else if !roots.AppendCertsFromPEM(data) {
-			return nil, usagef("--tls-ca: %s holds no certificate in PEM form", a.tlsCA)
-		}
-		transport.TLSClientConfig = &tls.Config{RootCAs: roots}
-	}
-	return a.dial(strings.TrimRight(a.server, "/"), transport, u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback())
+	a.address = strings.TrimRight(a.server, "/")
+	return &session{Client: c, close: func() {}}, nil
 }
 
-// dial sends the data folder's admin token only to a server on this machine, and follows no redirect.
-func (a *app) dial(address string, transport *http.Transport, local bool) (*session, error) {
+// token gives the data folder's admin token only to a server on this machine.
+func (a *app) token(local bool) string {
 	token := strings.TrimSpace(os.Getenv(tokenVariable))
 	if dir, err := a.data(); token == "" && local && err == nil {
 		token, _ = node.ReadToken(dir) // the remedy is the same whatever the cause
 	}
-	if token == "" {
-		return nil, usagef("there is no token for %s; set %s to the server's admin token, or to one from `roundtable tokens create`", address, tokenVariable)
-	}
-	a.address = address
-	caller := &http.Client{Transport: transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-	return &session{Client: client.Dial(caller, address, token), close: transport.CloseIdleConnections}, nil
-}
-
-func newTransport() *http.Transport {
-	return &http.Transport{
-		Proxy: http.ProxyFromEnvironment, DialContext: (&net.Dialer{Timeout: dialTimeout}).DialContext,
-		TLSHandshakeTimeout: dialTimeout, ForceAttemptHTTP2: true, MaxIdleConnsPerHost: 16,
-	}
+	return token
 }
 
 // pinned trusts the first certificate in a file and no other, whichever names it was made for.

@@ -6,10 +6,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
+	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/roundtable/roundtable/pkg/documents/plain"
 )
@@ -17,7 +18,14 @@ import (
 const maxIgnoreBytes = 1 << 20
 
 // ignoreRules are the .gitignore patterns in force in one folder, outermost first.
-type ignoreRules []gitignore.Pattern
+type ignoreRules []ignorePattern
+
+// ignorePattern is one line. Its glob is for the whole of a path from the folder of its file, which is depth deep.
+type ignorePattern struct {
+	glob                 string
+	depth                int
+	negated, onlyFolders bool
+}
 
 // inheritedRules returns the patterns that dir gets from the folders above it in its Git repository. If they
 // exclude dir itself there are none: the user has asked for it by name.
@@ -68,33 +76,40 @@ func (r ignoreRules) with(dir string) (ignoreRules, error) {
 	}
 	r = slices.Clip(r)
 	for line := range strings.SplitSeq(text, "\n") {
-		if strings.TrimSpace(line) != "" && !strings.HasPrefix(line, "#") {
+		if strings.Trim(line, "!/ ") != "" && !strings.HasPrefix(line, "#") {
 			r = append(r, parsePattern(line, dir))
 		}
 	}
 	return r, nil
 }
 
+// exclude looks at the entry alone. The walk has already decided on the folders above it.
 func (r ignoreRules) exclude(abs string, isDir bool) bool {
-	return len(r) > 0 && gitignore.NewMatcher(r).Match(splitPath(abs), isDir)
+	parts := splitPath(abs)
+	for _, p := range slices.Backward(r) {
+		// Git, too, lets a malformed pattern match nothing.
+		if match, _ := doublestar.Match(p.glob, strings.Join(parts[p.depth:], "/")); match && (isDir || !p.onlyFolders) {
+			return !p.negated
+		}
+	}
+	return false
 }
 
-// parsePattern reads one line. It steers around three places where go-git differs from Git: it knows [^a] but not
-// [!a], lets "dir/**" match dir itself, and lets "!name" bring back everything below a folder of that name.
-func parsePattern(line, dir string) gitignore.Pattern {
-	line = strings.ReplaceAll(line, "[!", "[^")
-	if strings.HasSuffix(line, "/**") {
+var (
+	trailingSpace = regexp.MustCompile(`(^|[^\\]) +$`)
+	// plainBraces escapes what Git takes literally and doublestar does not.
+	plainBraces = strings.NewReplacer(`\\`, `\\`, `\{`, `\{`, `\}`, `\}`, "{", `\{`, "}", `\}`)
+)
+
+func parsePattern(line, dir string) (p ignorePattern) {
+	line, p.negated = strings.CutPrefix(trailingSpace.ReplaceAllString(line, "$1"), "!")
+	line, p.onlyFolders = strings.CutSuffix(line, "/")
+	if !strings.Contains(line, "/") {
+		line = "**/" + line
+	}
+	if strings.HasSuffix(line, "/**") { // which does not match the folder itself
 		line += "/*"
 	}
-	if !strings.Contains(strings.TrimRight(line, "/ "), "/") {
-		return namePattern{gitignore.ParsePattern(line, nil)}
-	}
-	return gitignore.ParsePattern(line, splitPath(dir))
-}
-
-// namePattern looks at an entry's own name only. The walk has already decided on the folders above it.
-type namePattern struct{ gitignore.Pattern }
-
-func (p namePattern) Match(path []string, isDir bool) gitignore.MatchResult {
-	return p.Pattern.Match(path[len(path)-1:], isDir)
+	p.glob, p.depth = plainBraces.Replace(strings.TrimPrefix(line, "/")), len(splitPath(dir))
+	return p
 }
