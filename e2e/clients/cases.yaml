@@ -5,7 +5,7 @@
 # flags      More flags of `roundtable serve`.
 # proxy      counting, lossy, tls or redirect: what stands between the client and the server.
 # steps      Calls, on the latest run and its first approval unless they name another.
-#   env        Starts a new client, with these ROUNDTABLE_ variables changed.
+#   env        Starts a new client, with these variables changed.
 #   meanwhile  kill or stop (the server, once the model stalls; it then starts again), answer, or interrupt (the client).
 #   want       No error and nothing unread, unless it says so. Texts are parts of the real ones. A watch must give exactly
 #              the log. writes is all that the tracker got, and puts the calls of PutDocument since the last count.
@@ -166,6 +166,11 @@
     - {do: upload, paths: [build], want: {documents: [a.log]}}
     - {do: upload, paths: [a.log], want: {documents: [a.log]}}
 
+- name: names are UTF-8 in any locale
+  files: {docs/.gitignore: privé.md, docs/privé.md: , docs/café.md: }
+  steps:
+    - {do: upload, paths: [docs], env: {LC_ALL: C, PYTHONUTF8: "0"}, want: {documents: [café.md]}}
+
 - name: files as people save them
   files:
     docs/notepad.txt: "\uFEFFThe café in Zürich was closed for 48 minutes.\r\nIt is open again.\r\n"
@@ -205,22 +210,23 @@
 - name: settings
   files: {empty.pem: empty}
   steps:
-    - {do: ask, text: "Why?", env: {SERVER: "$SERVER/\r\n", TOKEN: " $TOKEN\r\n"}, want: {status: COMPLETED}}
-    - {do: wait, env: {SERVER: ""}, want: {error: set ROUNDTABLE_SERVER}}
-    - {do: wait, env: {SERVER: "localhost:7420"}, want: {error: must be a URL}}
-    - {do: wait, env: {SERVER: "http://me:$TOKEN@localhost"}, want: {error: with no password}}
-    - {do: wait, env: {TOKEN: ""}, want: {error: set ROUNDTABLE_TOKEN}}
-    - {do: wait, env: {TOKEN: "“$TOKEN”"}, want: {error: outside ASCII}}
-    - {do: wait, env: {TOKEN: wrong}, want: {error: "unauthenticated: "}}
-    - {do: wait, env: {TLS_CA: empty.pem}, want: {error: empty.pem holds no certificate}}
-    - {do: ask, text: "Why?", env: {SERVER: $CLOSED}, want: {error: cannot reach the server at http://127.0.0.1}}
+    - {do: ask, text: "Why?", env: {ROUNDTABLE_SERVER: "$SERVER/\r\n", ROUNDTABLE_TOKEN: " $TOKEN\r\n"}, want: {status: COMPLETED}}
+    - {do: wait, env: {HTTP_PROXY: $CLOSED, http_proxy: $CLOSED}, want: {status: COMPLETED}}
+    - {do: wait, env: {ROUNDTABLE_SERVER: ""}, want: {error: set ROUNDTABLE_SERVER}}
+    - {do: wait, env: {ROUNDTABLE_SERVER: "localhost:7420"}, want: {error: must be a URL}}
+    - {do: wait, env: {ROUNDTABLE_SERVER: "http://me:$TOKEN@localhost"}, want: {error: with no password}}
+    - {do: wait, env: {ROUNDTABLE_TOKEN: ""}, want: {error: set ROUNDTABLE_TOKEN}}
+    - {do: wait, env: {ROUNDTABLE_TOKEN: "“$TOKEN”"}, want: {error: outside ASCII}}
+    - {do: wait, env: {ROUNDTABLE_TOKEN: wrong}, want: {error: "unauthenticated: "}}
+    - {do: wait, env: {ROUNDTABLE_TLS_CA: empty.pem}, want: {error: empty.pem holds no certificate}}
+    - {do: ask, text: "Why?", env: {ROUNDTABLE_SERVER: $CLOSED}, want: {error: cannot reach the server at http://127.0.0.1}}
     - {do: watch, want: {error: cannot reach the server at http://127.0.0.1}}
 
 - name: TLS
   proxy: tls
   steps:
     - {do: ask, text: "Why?", want: {error: certificate}}
-    - {do: ask, text: "Why?", env: {TLS_CA: ca.pem}, want: {status: COMPLETED, runs: 1}}
+    - {do: ask, text: "Why?", env: {ROUNDTABLE_TLS_CA: ca.pem}, want: {status: COMPLETED, runs: 1}}
     - {do: watch}
 
 - name: no redirect is followed

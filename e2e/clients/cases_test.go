@@ -75,7 +75,7 @@ func (c testCase) play(t *testing.T, l language) {
 			env := s.environment(server)
 			values := strings.NewReplacer("$SERVER", server, "$TOKEN", testproc.Token, "$CLOSED", fmt.Sprint("http://127.0.0.1:", ports.Free()))
 			for name, value := range step.Env {
-				env = append(env, "ROUNDTABLE_"+name+"="+values.Replace(value))
+				env = append(env, name+"="+values.Replace(value))
 			}
 			driver = l.start(t, s.dir, env)
 		}

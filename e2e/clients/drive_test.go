@@ -13,7 +13,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/roundtable/roundtable/pkg/client"
-	"github.com/roundtable/roundtable/pkg/documents"
+	"github.com/roundtable/roundtable/pkg/documents/disk"
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
 )
 
@@ -73,7 +73,7 @@ func perform(ctx context.Context, c *client.Client, do call, done *result) (err 
 	submission := &pb.SubmitRunRequest{Request: do.Text, Team: do.Team, ConversationId: do.Conversation}
 	switch do.Do {
 	case "upload":
-		files, err := documents.Collect(do.Paths, do.MaxBytes, do.MaxFiles)
+		files, err := disk.Collect(do.Paths, do.MaxBytes, do.MaxFiles)
 		if err != nil {
 			return err
 		}

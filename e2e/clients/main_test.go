@@ -47,11 +47,13 @@ var installPython = installer("python", `
 	make -C "$ROOT" -f clients/clients.mk dist-python CLIENT_DIST="$PROJECT"
 	python3 -m venv venv
 	venv/bin/pip install ./*.whl
-	cp "$ROOT"/clients/python/example.py "$ROOT"/clients/python/tests/driver.py .`)
+	cp "$ROOT"/clients/python/example.py "$ROOT"/clients/python/tests/*.py .`)
+
+var python = language{"python", "python3", installPython, "$PROJECT/venv/bin/python $PROJECT/driver.py", "$PROJECT/venv/bin/python $PROJECT/example.py"}
 
 var languages = []language{
 	{"go", "go", installer("go", `go build -C "$ROOT" -o "$PROJECT" ./clients/go/example`), "$SELF " + driveFlag, "$PROJECT/example"},
-	{"python", "python3", installPython, "$PROJECT/venv/bin/python $PROJECT/driver.py", "$PROJECT/venv/bin/python $PROJECT/example.py"},
+	python,
 	{"python-asyncio", "python3", installPython, "$PROJECT/venv/bin/python $PROJECT/driver.py --asyncio", ""},
 	{"typescript", "npm", installer("typescript", `
 		make -C "$ROOT" -f clients/clients.mk dist-typescript CLIENT_DIST="$PROJECT"

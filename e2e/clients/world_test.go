@@ -45,7 +45,7 @@ func (w *world) answer(c *script.Call) script.Reply {
 	switch {
 	case says("BROKEN"):
 		return script.Reply{Status: http.StatusUnauthorized, Text: "The key is wrong."}
-	case says("VAGUE") && c.Stage == script.Plan && c.N == 0:
+	case says("VAGUE") && c.Stage == script.Plan && !says("The checkout one."):
 		return script.Use("submit_plan", script.Args{"intent": "clarification", "question": "Which outage?"})
 	case says("TICKET") && c.Stage == script.Work && c.Turns() == 0:
 		reply := script.Use("tracker__create_ticket", script.Args{"title": "First"})

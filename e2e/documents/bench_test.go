@@ -17,6 +17,7 @@ import (
 	"github.com/roundtable/roundtable/internal/testbed"
 	"github.com/roundtable/roundtable/pkg/client"
 	"github.com/roundtable/roundtable/pkg/documents"
+	"github.com/roundtable/roundtable/pkg/documents/disk"
 	sample "github.com/roundtable/roundtable/pkg/documents/documentstest"
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
 	"github.com/roundtable/roundtable/pkg/team"
@@ -97,7 +98,7 @@ func cachedSet(b *testing.B, data, folder string) *documents.Set {
 	blobs := &listOnly{}
 	library := testbed.Must(documents.OpenLibrary(filepath.Join(data, "cache"), blobs))(b)
 	b.Cleanup(func() { library.Close() })
-	files := testbed.Must(documents.Collect([]string{folder}, 1<<20, 2000))(b)
+	files := testbed.Must(disk.Collect([]string{folder}, 1<<20, 2000))(b)
 	docs := testbed.Must(client.Digests(b.Context(), files))(b)
 	for i, d := range docs {
 		docs[i] = testbed.Must(library.Describe(b.Context(), team.DefaultTenant, d.Path, d.Digest))(b)

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/roundtable/roundtable/internal/mcpserver"
-	"github.com/roundtable/roundtable/pkg/documents"
+	"github.com/roundtable/roundtable/pkg/documents/disk"
 	"github.com/roundtable/roundtable/pkg/node"
 )
 
@@ -62,7 +62,7 @@ func (a *app) serveMCP(cmd *cobra.Command, h *hosting) error {
 		dir, _ = filepath.Abs(dir) // without a current folder, opening the store fails too
 	}
 	// The data folder holds the admin token, with which the caller could approve.
-	fence, err := documents.NewFence(h.folders, dir)
+	fence, err := disk.NewFence(h.folders, dir)
 	if err != nil {
 		return usagef("--allow-docs: %w", err)
 	}

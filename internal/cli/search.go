@@ -9,6 +9,7 @@ import (
 
 	"github.com/roundtable/roundtable/internal/folder"
 	"github.com/roundtable/roundtable/pkg/documents"
+	"github.com/roundtable/roundtable/pkg/documents/disk"
 	"github.com/roundtable/roundtable/pkg/run"
 )
 
@@ -59,7 +60,7 @@ func (a *app) searchCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) search(ctx context.Context, r *reading, files []documents.File, query string, limit int) ([]documents.Passage, error) {
+func (a *app) search(ctx context.Context, r *reading, files []disk.File, query string, limit int) ([]documents.Passage, error) {
 	a.progress.Status("Searching")
 	local, err := a.openFolder(ctx, r, files)
 	if err != nil {
@@ -70,7 +71,7 @@ func (a *app) search(ctx context.Context, r *reading, files []documents.File, qu
 	return local.Set.Search(ctx, query, limit)
 }
 
-func (a *app) openFolder(ctx context.Context, r *reading, files []documents.File) (*folder.Folder, error) {
+func (a *app) openFolder(ctx context.Context, r *reading, files []disk.File) (*folder.Folder, error) {
 	dir, err := a.data()
 	if err != nil {
 		return nil, err

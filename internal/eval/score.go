@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/roundtable/roundtable/pkg/documents"
+	"github.com/roundtable/roundtable/pkg/documents/disk"
 	"github.com/roundtable/roundtable/pkg/evidence/quote"
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
 )
@@ -62,7 +63,7 @@ type Judge struct {
 }
 
 // NewJudge reads the files itself, and so relies on nothing that a run has recorded.
-func NewJudge(files []documents.File, options ...documents.Option) (*Judge, error) {
+func NewJudge(files []disk.File, options ...documents.Option) (*Judge, error) {
 	j := &Judge{}
 	for _, file := range files {
 		if file.Unread != "" {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/roundtable/roundtable/pkg/client"
 	"github.com/roundtable/roundtable/pkg/documents"
+	"github.com/roundtable/roundtable/pkg/documents/disk"
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
 	"github.com/roundtable/roundtable/pkg/team"
 )
@@ -22,8 +23,8 @@ type Folder struct {
 	Digest string
 }
 
-// Open takes files from documents.Collect. The caller closes the result.
-func Open(ctx context.Context, cacheDir string, files []documents.File, options ...documents.Option) (_ *Folder, err error) {
+// Open takes files from disk.Collect. The caller closes the result.
+func Open(ctx context.Context, cacheDir string, files []disk.File, options ...documents.Option) (_ *Folder, err error) {
 	docs, err := client.Digests(ctx, files)
 	if err != nil {
 		return nil, err

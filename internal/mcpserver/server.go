@@ -10,7 +10,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/roundtable/roundtable/pkg/client"
-	"github.com/roundtable/roundtable/pkg/documents"
+	"github.com/roundtable/roundtable/pkg/documents/disk"
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
 	"github.com/roundtable/roundtable/pkg/node"
 )
@@ -27,7 +27,7 @@ type Config struct {
 	Team     string
 	OnlyTeam bool
 	// Fence bounds the paths that the caller may name, and Limits what they may hold.
-	Fence  *documents.Fence
+	Fence  *disk.Fence
 	Limits node.Limits
 	// Command words a roundtable command with which a person reaches the same runs.
 	Command func(words ...string) string

@@ -7,7 +7,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/roundtable/roundtable/pkg/documents"
+	"github.com/roundtable/roundtable/pkg/documents/disk"
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
 )
 
@@ -18,9 +18,9 @@ const (
 )
 
 // Submit uploads the files and folders at paths, adds them to the request's documents, and starts a run. For other
-// limits than a server has by default, call documents.Collect and Upload instead of giving paths.
+// limits than a server has by default, call disk.Collect and Upload instead of giving paths.
 func (c *Client) Submit(ctx context.Context, req *pb.SubmitRunRequest, paths ...string) (*pb.Run, error) {
-	files, err := documents.Collect(paths, defaultMaxBytes, defaultMaxFiles)
+	files, err := disk.Collect(paths, defaultMaxBytes, defaultMaxFiles)
 	if err != nil {
 		return nil, err
 	}

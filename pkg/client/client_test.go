@@ -17,6 +17,7 @@ import (
 	"github.com/roundtable/roundtable/internal/testbed"
 	"github.com/roundtable/roundtable/pkg/client"
 	"github.com/roundtable/roundtable/pkg/documents"
+	"github.com/roundtable/roundtable/pkg/documents/disk"
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
 	"github.com/roundtable/roundtable/pkg/node"
 )
@@ -59,7 +60,7 @@ func TestUpload(t *testing.T) {
 			t.Errorf("a call carries %d bytes", req.ContentLength)
 		}
 	})
-	files, sent := testbed.Must(documents.Collect([]string{dir}, 1<<30, 100))(t), 0
+	files, sent := testbed.Must(disk.Collect([]string{dir}, 1<<30, 100))(t), 0
 	for _, d := range testbed.Must(c.Upload(t.Context(), files, func(n, _ int) { sent = n }))(t) {
 		switch d.Path {
 		case "over.log":
@@ -76,7 +77,7 @@ func TestUpload(t *testing.T) {
 		t.Errorf("%d files were sent, of %d different ones", sent, len(texts)-1)
 	}
 	puts.Store(0)
-	testbed.Must(c.Upload(t.Context(), slices.DeleteFunc(files, func(f documents.File) bool { return f.Path == "over.log" }), nil))(t)
+	testbed.Must(c.Upload(t.Context(), slices.DeleteFunc(files, func(f disk.File) bool { return f.Path == "over.log" }), nil))(t)
 	if puts.Load() != 0 {
 		t.Errorf("%d calls sent what the server had", puts.Load())
 	}

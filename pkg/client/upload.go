@@ -13,7 +13,7 @@ import (
 	"connectrpc.com/connect/v2"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/roundtable/roundtable/pkg/documents"
+	"github.com/roundtable/roundtable/pkg/documents/disk"
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
 )
 
@@ -24,10 +24,10 @@ const (
 	uploadWidth = 8
 )
 
-// Upload sends those of the files from documents.Collect that the server lacks, and returns all of them, in order, as
+// Upload sends those of the files from disk.Collect that the server lacks, and returns all of them, in order, as
 // SubmitRun takes them. A file that is over the server's limit comes back unread, and so does a newly sent one in
 // which the server finds no text. progress, if not nil, is called after each file that was sent, one call at a time.
-func (c *Client) Upload(ctx context.Context, files []documents.File, progress func(sent, total int)) ([]*pb.Document, error) {
+func (c *Client) Upload(ctx context.Context, files []disk.File, progress func(sent, total int)) ([]*pb.Document, error) {
 	docs, err := Digests(ctx, files)
 	if err != nil {
 		return nil, err
@@ -81,7 +81,7 @@ func (c *Client) Upload(ctx context.Context, files []documents.File, progress fu
 }
 
 // Digests returns the path of each file with its digest, or with the reason why it is unread. It calls no server.
-func Digests(ctx context.Context, files []documents.File) ([]*pb.Document, error) {
+func Digests(ctx context.Context, files []disk.File) ([]*pb.Document, error) {
 	docs := make([]*pb.Document, len(files))
 	return docs, inParallel(ctx, len(files), func(_ context.Context, i int) error {
 		docs[i] = &pb.Document{Path: files[i].Path, UnreadReason: files[i].Unread}
@@ -106,7 +106,7 @@ func (c *Client) missing(ctx context.Context, digests ...string) ([]string, erro
 }
 
 // putFile sends a file as it is now. One that is over the server's limit comes back with a reason and no digest.
-func (c *Client) putFile(ctx context.Context, file documents.File, digest string) (*pb.PutDocumentResponse, error) {
+func (c *Client) putFile(ctx context.Context, file disk.File, digest string) (*pb.PutDocumentResponse, error) {
 	f, err := os.Open(file.Abs)
 	if err != nil {
 		return nil, err

@@ -68,22 +68,6 @@ func FuzzExtract(f *testing.F) {
 	})
 }
 
-func TestCheckPath(t *testing.T) {
-	for _, path := range []string{"a.md", "2025/отчёт 1.md", "a..b/.env", strings.Repeat("a", maxPathBytes)} {
-		if err := CheckPath(path); err != nil {
-			t.Errorf("%q: %v", path, err)
-		}
-	}
-	for _, path := range []string{
-		"", ".", "..", "../a", "/a", "a/", "a//b", "./a", "a/../b", `a\b`, "a\nb", "a\x1b", "a\x00", "a\u2028", "\xff",
-		strings.Repeat("a", maxPathBytes+1),
-	} {
-		if CheckPath(path) == nil {
-			t.Errorf("%q passed", path)
-		}
-	}
-}
-
 func TestDigest(t *testing.T) {
 	if got := Digest([]byte("abc")); got != "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad" {
 		t.Error(got)

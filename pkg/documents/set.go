@@ -9,6 +9,7 @@ import (
 	"github.com/agnivade/levenshtein"
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/roundtable/roundtable/pkg/documents/disk"
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
 )
 
@@ -71,7 +72,7 @@ func (s *Set) find(name string) (*pb.Document, error) {
 	if len(s.documents) == 0 {
 		return nil, badRequest("this run has no documents")
 	}
-	want := loosePath(cutBytes(name, maxPathBytes))
+	want := loosePath(cutBytes(name, disk.MaxPathBytes))
 	var same, ending []*pb.Document
 	for _, d := range s.documents {
 		if have := loosePath(d.Path); have == want {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/roundtable/roundtable/pkg/conversation"
 	"github.com/roundtable/roundtable/pkg/documents"
+	"github.com/roundtable/roundtable/pkg/documents/disk"
 	"github.com/roundtable/roundtable/pkg/eventstore"
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
 	"github.com/roundtable/roundtable/pkg/run"
@@ -25,7 +26,7 @@ const (
 )
 
 func (s *service) PutDocument(ctx context.Context, req *pb.PutDocumentRequest) (*pb.PutDocumentResponse, error) {
-	if err := documents.CheckPath(req.Path); err != nil && !req.Part {
+	if err := disk.CheckPath(req.Path); err != nil && !req.Part {
 		return nil, invalid("%v", err)
 	}
 	if req.Part && len(req.Parts) > 0 || len(req.Parts) > maxParts {
@@ -104,7 +105,7 @@ func (s *service) describe(ctx context.Context, attached []*pb.Document) ([]*pb.
 	}
 	described, paths := make([]*pb.Document, len(attached)), make(map[string]bool, len(attached))
 	for i, d := range attached {
-		if err := documents.CheckPath(d.Path); err != nil {
+		if err := disk.CheckPath(d.Path); err != nil {
 			return nil, invalid("%v", err)
 		}
 		if paths[d.Path] {

@@ -14,6 +14,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/roundtable/roundtable/pkg/documents"
+	"github.com/roundtable/roundtable/pkg/documents/disk"
 	"github.com/roundtable/roundtable/pkg/evidence"
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
 	"github.com/roundtable/roundtable/pkg/model"
@@ -65,7 +66,7 @@ func setOf(t *testing.T, files map[string]string) *documents.Set {
 
 func folder(t *testing.T, dir string) *documents.Set {
 	files := map[string]string{}
-	for _, f := range must(documents.Collect([]string{dir}, 1<<20, 100)) {
+	for _, f := range must(disk.Collect([]string{dir}, 1<<20, 100)) {
 		files[f.Path] = string(must(os.ReadFile(f.Abs)))
 	}
 	return setOf(t, files)

@@ -7,6 +7,7 @@ import time
 import uuid
 from collections.abc import AsyncGenerator, Iterable, Mapping
 from contextlib import aclosing
+from functools import cached_property
 from typing import cast
 
 from connectrpc.errors import ConnectError
@@ -37,9 +38,10 @@ class AsyncClient:
     def __init__(self, server: str | None = None, token: str | None = None, *, tls_ca: StrPath | None = None) -> None:
         self._connection = Connection(server, token, tls_ca)
         self._call = Caller(self._connection.server)
-        self._runs = self.service(RunServiceClient)
-        self._approvals = self.service(ApprovalServiceClient)
-        self._uploader = Uploader(self.service(DocumentServiceClient), self._call)
+
+    @cached_property
+    def _runs(self) -> RunServiceClient:
+        return self.service(RunServiceClient)
 
     def service(self, kind: type[Service]) -> Service:
         """Returns a generated client, such as RunServiceClient, with this one's server and token."""
@@ -51,7 +53,7 @@ class AsyncClient:
         It takes what `roundtable ask --docs` takes. A file that cannot be sent comes back with an `unread_reason`.
         """
         files = await asyncio.to_thread(collect, [os.fspath(path) for path in paths], max_bytes, max_files)
-        return await self._uploader.upload(files)
+        return await Uploader(self.service(DocumentServiceClient), self._call).upload(files)
 
     async def submit(
         self, request: str, *, docs: Docs = (), team: str = "", conversation_id: str = "", idempotency_key: str = ""
@@ -137,7 +139,7 @@ class AsyncClient:
         return await self._decide(DecideApprovalRequest(approval_id=approval_id, reason=reason))
 
     async def _decide(self, decision: DecideApprovalRequest) -> Run:
-        decided = await self._call(self._approvals.decide_approval, decision)
+        decided = await self._call(self.service(ApprovalServiceClient).decide_approval, decision)
         return await self.wait(decided.approvals[0].run_id)
 
     async def _get(self, run_id: str) -> Run:

@@ -10,9 +10,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ._ignore import Rules, inherited_rules
+from ._ignore import Rules, as_utf8, inherited_rules
 
-# Python holds each byte of a name that is not UTF-8 as a surrogate.
 _BARRED = re.compile(r"[\\\x00-\x1f\x7f-\x9f\u2028\u2029]|[\ud800-\udfff]+")
 
 
@@ -109,7 +108,7 @@ class _Walker:
                 f"more than {self._max_files} files, which is the limit for one run; "
                 "name smaller folders, or exclude some with a .gitignore"
             )
-        unique = name = _BARRED.sub("_", name)
+        unique = name = _shown(name)
         stem, extension = posixpath.splitext(name)
         number = 2
         while unique in self._names:
@@ -130,8 +129,13 @@ def _inspect(file: File, max_bytes: int) -> str:
     return ""
 
 
+def _shown(name: str) -> str:
+    """Replaces what a document's path may not hold."""
+    return _BARRED.sub("_", as_utf8(name))
+
+
 def _reason(error: OSError | ValueError) -> str:
     """Keeps this machine's paths out of a reason, which reaches the report."""
     if isinstance(error, OSError):
-        return f"cannot open {_BARRED.sub('_', Path(error.filename or 'it').name)}: {str(error.strerror).lower()}"
+        return f"cannot open {_shown(Path(error.filename or 'it').name)}: {str(error.strerror).lower()}"
     return str(error)

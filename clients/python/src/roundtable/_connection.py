@@ -2,6 +2,8 @@
 
 import os
 import re
+from functools import cache, cached_property
+from ipaddress import ip_address
 from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
@@ -51,15 +53,43 @@ class Connection:
             "connect_timeout": 5,
             "pool_max_idle_per_host": 16,
         }
-        self._http = pyqwest.Client(pyqwest.HTTPTransport(**self._options))
+        if _is_loopback(url.hostname):
+            # A proxy that exempts the host is how pyqwest is told to keep the token from HTTP_PROXY.
+            self._options["proxy"] = pyqwest.Proxy(self.server, no_proxy=url.hostname)
+
+    @cached_property
+    def _http(self) -> pyqwest.Client:
+        # Made on first use, so that a client can be created before a server forks its workers.
+        _check_not_forked()
+        return pyqwest.Client(pyqwest.HTTPTransport(**self._options))
 
     def service(self, kind: type[Service]) -> Service:
         # Compressing an upload takes longer than sending it over a local network.
         return kind(self.server, http_client=self._http, interceptors=[self._bearer], send_compression=None)
 
     def sync_service(self, kind: type[SyncService]) -> SyncService:
+        _check_not_forked()
         http = pyqwest.SyncClient(pyqwest.SyncHTTPTransport(**self._options))
         return kind(self.server, http_client=http, interceptors=[self._bearer], send_compression=None)
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+_first_user = cache(os.getpid)
+
+
+def _check_not_forked() -> None:
+    """The threads of pyqwest do not survive a fork, and a call without them would hang."""
+    if _first_user() != os.getpid():
+        raise RuntimeError(
+            "this process was forked from one that had already called Roundtable; "
+            'fork before the first call, or use the "spawn" start method of multiprocessing'
+        )
 
 
 class _Bearer:
@@ -69,6 +99,7 @@ class _Bearer:
         self._header = f"Bearer {token}"
 
     def on_start_sync(self, ctx: RequestContext[Any, Any]) -> None:
+        _check_not_forked()
         ctx.request_headers["authorization"] = self._header
 
     def on_end_sync(self, token: None, ctx: RequestContext[Any, Any], error: Exception | None) -> None:

@@ -12,6 +12,11 @@ from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 _MAX_BYTES = 1 << 20
 
 
+def as_utf8(name: str) -> str:
+    """Reads a file's name as UTF-8 whatever the locale, with a surrogate for each byte that is not."""
+    return os.fsencode(name).decode("utf-8", "surrogateescape")
+
+
 @dataclass(frozen=True)
 class Rules:
     """The patterns in force in one folder, the strongest first."""
@@ -20,7 +25,7 @@ class Rules:
 
     def exclude(self, path: Path, is_folder: bool) -> bool:
         # A whole match, because the walk has already decided on the folders above.
-        name = path.as_posix() + "/" * is_folder
+        name = as_utf8(path.as_posix()) + "/" * is_folder
         return next((excludes for regex, excludes in self.patterns if regex.fullmatch(name)), False)
 
     def within(self, folder: Path) -> "Rules":
@@ -73,7 +78,7 @@ def _parse(line: str, folder: Path) -> tuple[re.Pattern[str], bool] | None:
         regex, _ = GitIgnoreSpecPattern.pattern_to_regex(glob)
         if regex is None:
             return None
-        root = re.escape(folder.as_posix().rstrip("/"))
+        root = re.escape(as_utf8(folder.as_posix()).rstrip("/"))
         return re.compile(root + regex.removeprefix("^root"), re.DOTALL), not line.startswith("!")
     except (ValueError, re.error):  # Git, too, lets a malformed pattern match nothing
         return None

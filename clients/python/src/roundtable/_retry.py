@@ -51,11 +51,8 @@ class Outage:
             raise error
         self._began = self._began or time.monotonic()
         if not self._caller.reached or time.monotonic() - self._began > PATIENCE:
-            raise ConnectError(
-                Code.UNAVAILABLE,
-                f"cannot reach the server at {self._caller.server}: {error.message}; "
-                "check the address, and that `roundtable serve` is running there",
-            ) from error
+            message = f"cannot reach the server at {self._caller.server}: {error.message}; {_remedy(error)}"
+            raise ConnectError(Code.UNAVAILABLE, message) from error
         await asyncio.sleep(self._pause * random.uniform(0.5, 1.5))
         self._pause = min(2.0, self._pause * 1.5)
 
@@ -64,6 +61,12 @@ def raise_own_cause(error: ConnectError) -> None:
     """Unwraps a cancellation, which asyncio must see as such, or a value that cannot be encoded."""
     if isinstance(error.__cause__, asyncio.CancelledError | TypeError | ValueError | OverflowError):
         raise error.__cause__ from None
+
+
+def _remedy(error: ConnectError) -> str:
+    if "CaUsedAsEndEntity" in error.message:
+        return "its certificate is marked as an authority's; make one with basicConstraints=CA:FALSE"
+    return "check the address, and that `roundtable serve` is running there"
 
 
 def _dropped(error: ConnectError) -> bool:

@@ -1,6 +1,6 @@
 //go:build unix
 
-package documents
+package disk
 
 import (
 	"errors"
@@ -51,7 +51,7 @@ func TestCollectSkipsHiddenFilesAndLinksThatLeave(t *testing.T) {
 		"docs/folder": "->../other", "docs/loop": "->.", "docs/broken": "->nowhere", "shortcut": "->docs",
 	})
 	files := wantCollected(t, []string{"docs"}, "a.md", "inside.md", "sub/b.md")
-	if f := files[0]; f.Size != 3 || f.Unread != "" || !filepath.IsAbs(f.Abs) || string(must(os.ReadFile(f.Abs))) != "one" {
+	if f := files[0]; f.Size != 3 || f.Unread != "" || !filepath.IsAbs(f.Abs) || !holds(f.Abs, "one") {
 		t.Errorf("got %+v", f)
 	}
 	wantCollected(t, []string{"shortcut", "docs/"}, "a.md", "inside.md", "sub/b.md")
@@ -129,4 +129,9 @@ func TestCollectRefuses(t *testing.T) {
 			t.Errorf("%s: got %v, want %q", path, err, want)
 		}
 	}
+}
+
+func holds(path, text string) bool {
+	content, err := os.ReadFile(path)
+	return err == nil && string(content) == text
 }

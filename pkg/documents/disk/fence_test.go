@@ -1,4 +1,4 @@
-package documents_test
+package disk_test
 
 import (
 	"os"
@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/roundtable/roundtable/pkg/documents"
+	"github.com/roundtable/roundtable/pkg/documents/disk"
 )
 
 func TestAFenceGivesOnlyWhatAWalkOfItsFoldersWould(t *testing.T) {
@@ -27,7 +27,7 @@ func TestAFenceGivesOnlyWhatAWalkOfItsFoldersWould(t *testing.T) {
 	} {
 		check(os.Symlink(target, filepath.Join(dir, link)))
 	}
-	fence, err := documents.NewFence([]string{filepath.Join(dir, "alias"), filepath.Join(dir, "more")}, filepath.Join(dir, "docs", "data"))
+	fence, err := disk.NewFence([]string{filepath.Join(dir, "alias"), filepath.Join(dir, "more")}, filepath.Join(dir, "docs", "data"))
 	check(err)
 
 	allowed := map[string]string{

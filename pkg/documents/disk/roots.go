@@ -1,4 +1,4 @@
-package documents
+package disk
 
 import (
 	"errors"
