@@ -49,6 +49,7 @@ type Manager struct {
 type Invalid struct{ Faults error }
 
 func (i *Invalid) Error() string { return i.Faults.Error() }
+func (i *Invalid) Unwrap() error { return i.Faults }
 
 // SubmitAlone is Submit for such a manager. check returns a submission's faults, worded for the model. It fails with
 // *Invalid, or as Ask does.

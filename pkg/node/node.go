@@ -32,6 +32,7 @@ import (
 	"github.com/roundtable/roundtable/services/api"
 	"github.com/roundtable/roundtable/services/dispatcher"
 	"github.com/roundtable/roundtable/services/finalizer"
+	"github.com/roundtable/roundtable/services/learner"
 	"github.com/roundtable/roundtable/services/qualitygate"
 	"github.com/roundtable/roundtable/services/reviewer"
 	"github.com/roundtable/roundtable/services/seatworker"
@@ -39,7 +40,7 @@ import (
 )
 
 // Services lists what a node can run.
-var Services = []string{"api", "dispatcher", "seatworker", "qualitygate", "reviewer", "finalizer", "sweeper"}
+var Services = []string{"api", "dispatcher", "seatworker", "qualitygate", "reviewer", "finalizer", "learner", "sweeper"}
 
 const (
 	defaultSweepInterval = 10 * time.Second
@@ -78,7 +79,7 @@ type Config struct {
 	// UnpackedBytes bounds what one document may unpack to: documents.DefaultUnpackedBytes if zero.
 	UnpackedBytes int64
 
-	// SweepInterval is the time between sweeps: 10 s if zero.
+	// SweepInterval is the time between sweeps, and between the learner's looks for reviews that are due: 10 s if zero.
 	SweepInterval time.Duration
 	// Drain is how long model calls and reads in flight may go on once the node is stopping.
 	Drain time.Duration
@@ -200,6 +201,11 @@ func (n *Node) startServices() (err error) {
 			s.Interval = privateSweepInterval
 		}
 		n.services.Go(func() { s.Run(n.running) })
+	}
+	// A private node lasts for one command, which is too short for a review.
+	if n.runs("learner") && !config.Private {
+		l := &learner.Service{Journal: n.Journal, Notebook: n.shelf.Notebook, Teams: frozen, Agent: models, Interval: cmp.Or(config.SweepInterval, defaultSweepInterval)}
+		n.services.Go(func() { l.Run(n.running) })
 	}
 	if !config.Private {
 		n.services.Go(n.keepPruning)

@@ -74,6 +74,7 @@ func New(stopping context.Context, config Config) (*connect.Server, error) {
 	roundtablev1connect.RegisterConversationServiceHandler(server, s)
 	roundtablev1connect.RegisterDocumentServiceHandler(server, s)
 	roundtablev1connect.RegisterAdminServiceHandler(server, s)
+	roundtablev1connect.RegisterLearningServiceHandler(server, s)
 	grpcreflect.Register(server)
 	return server, nil
 }
