@@ -48,13 +48,13 @@ type caller struct {
 }
 
 // dial returns a caller that speaks HTTP/2 with no TLS.
-func dial(t *testing.T, url, token string, options ...connecthttp.Option) caller {
+func dial(t testing.TB, url, token string, options ...connecthttp.Option) caller {
 	transport := &http.Transport{Protocols: new(http.Protocols)}
 	transport.Protocols.SetUnencryptedHTTP2(true)
 	return dialOver(t, transport, url, token, options...)
 }
 
-func dialOver(t *testing.T, transport *http.Transport, url, token string, options ...connecthttp.Option) caller {
+func dialOver(t testing.TB, transport *http.Transport, url, token string, options ...connecthttp.Option) caller {
 	t.Cleanup(transport.CloseIdleConnections)
 	authorize := func(next connect.ClientFunc) connect.ClientFunc {
 		return func(ctx context.Context, spec connect.Spec) (connect.ClientStream, error) {
@@ -67,7 +67,7 @@ func dialOver(t *testing.T, transport *http.Transport, url, token string, option
 	return caller{connect.NewClient(connecthttp.NewTransport(&http.Client{Transport: transport}, url, options...), authorize), t.Context()}
 }
 
-func operator(t *testing.T, s *testbed.Server) caller { return dial(t, s.URL, testbed.Token) }
+func operator(t testing.TB, s *testbed.Server) caller { return dial(t, s.URL, testbed.Token) }
 
 // call returns the response, or all those of a stream.
 func (c caller) call(req proto.Message) (responses []proto.Message, err error) {

@@ -77,7 +77,7 @@ func restart(t *testing.T, s *testbed.Server) *testbed.Server {
 }
 
 // as returns the server as a new token sees it, and the token.
-func as(t *testing.T, s *testbed.Server, tenant string, roles ...pb.Role) (*testbed.Server, *pb.CreateTokenResponse) {
+func as(t testing.TB, s *testbed.Server, tenant string, roles ...pb.Role) (*testbed.Server, *pb.CreateTokenResponse) {
 	t.Helper()
 	created := testbed.Must(s.CreateToken(t.Context(), &pb.CreateTokenRequest{Name: "tester", Tenant: tenant, Roles: roles}))(t)
 	other := *s

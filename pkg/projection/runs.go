@@ -136,7 +136,7 @@ func (r Reader) Conversations(ctx context.Context, tenant string, page Page) (co
 		(SELECT summary FROM runs o WHERE o.conversation_id = r.conversation_id ORDER BY turn LIMIT 1),
 		(SELECT count(*) FROM runs o WHERE o.conversation_id = r.conversation_id)
 		FROM runs r WHERE tenant = $1 AND (created, id) < ($2, $3)
-		AND turn = (SELECT max(turn) FROM runs o WHERE o.conversation_id = r.conversation_id) ORDER BY `+newestFirst,
+		AND turn >= (SELECT max(turn) FROM runs o WHERE o.conversation_id = r.conversation_id) ORDER BY `+newestFirst,
 		[]any{tenant, before.created, before.id}, []any{&opening, &turns},
 		func(latest *pb.Run) error {
 			var first pb.Run
