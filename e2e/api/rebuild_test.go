@@ -74,7 +74,7 @@ func TestRebuildGivesTheSameAnswers(t *testing.T) {
 			},
 			"added to": {
 				`INSERT INTO runs SELECT id || 'x', tenant, conversation_id, turn + 50, team, submitter, created, status, quality, wake_at, rejections, summary FROM runs`,
-				`INSERT INTO messages SELECT conversation_id, turn + 50, seq, message FROM messages`,
+				`INSERT INTO messages SELECT conversation_id, turn + 50, seq, reply_of, message FROM messages`,
 				`INSERT INTO approvals SELECT run_id || 'x', position || 'x', tenant, pending, approval FROM approvals`,
 				`INSERT INTO tokens SELECT id || 'x', tenant, hash || 'x', token FROM tokens`,
 			},

@@ -158,7 +158,7 @@ func (r Reader) uncounted(ctx context.Context) (tally, error) {
 			return err
 		}
 		var summary pb.Run
-		_, err := decode(packed, &summary)
+		err := decode(packed, &summary)
 		t.count(1, c.tenant, &summary, c.rejection)
 		return err
 	}, `SELECT `+statsColumns+`, NULL FROM stats

@@ -48,11 +48,12 @@ func list[T any, P interface {
 			return err
 		}
 		item := P(new(T))
-		size, err := decode(data, item)
-		if items, bytes = append(items, item), bytes+size; err != nil || each == nil {
-			return err
+		err := decode(data, item)
+		if err == nil && each != nil {
+			err = each(item)
 		}
-		return each(item)
+		items, bytes = append(items, item), bytes+proto.Size(item)
+		return err
 	}, sql+" LIMIT $"+strconv.Itoa(len(args)+1), append(args, int64(page.Size+1))...)
 	return items, next, err
 }
@@ -65,16 +66,6 @@ func firstOfEach(selection string, conditions []string, order string, args []any
 		arms[i] = fmt.Sprintf("SELECT * FROM (%s WHERE %s ORDER BY %s LIMIT $%d) arm", selection, where, order, len(args)+1)
 	}
 	return strings.Join(arms, " UNION ALL ") + " ORDER BY " + order
-}
-
-// Messages lists a conversation's messages, oldest first. The caller has made sure whose conversation it is.
-func (r Reader) Messages(ctx context.Context, conversation string, page Page) ([]*pb.Message, string, error) {
-	var turn, seq int64
-	if _, err := fmt.Sscanf(cmp.Or(page.After, "0.0"), "%d.%d", &turn, &seq); err != nil {
-		return nil, "", ErrCursor
-	}
-	return list[pb.Message](ctx, r, page, `SELECT turn || '.' || seq, message FROM messages
-		WHERE conversation_id = $1 AND (turn, seq) > ($2, $3) ORDER BY turn, seq`, []any{conversation, turn, seq}, nil, nil)
 }
 
 // Which picks approvals for a list.

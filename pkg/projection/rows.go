@@ -27,7 +27,7 @@ var (
 	runs = eventstore.NewTable("runs", "id", "tenant conversation_id turn team submitter created status quality wake_at rejections summary").
 		Changing("status quality wake_at rejections summary")
 	tasks     = eventstore.NewTable("tasks", "run_id", "tasks")
-	messages  = eventstore.NewTable("messages", "conversation_id turn seq", "message")
+	messages  = eventstore.NewTable("messages", "conversation_id turn seq", "reply_of message")
 	approvals = eventstore.NewTable("approvals", "run_id position", "tenant pending approval")
 	tokens    = eventstore.NewTable("tokens", "id", "tenant hash token")
 )
@@ -58,7 +58,7 @@ func Rows(before, after *run.State) (rows []eventstore.Row) {
 	}
 	for _, e := range after.Log[before.Seq():] {
 		if m := conversation.MessageOf(after, e); m != nil {
-			rows = append(rows, messages.Put(spec.ConversationId, int64(spec.Turn), m.Seq, encode(m)))
+			rows = append(rows, messageRow(spec, m))
 		}
 	}
 	return rows
@@ -124,13 +124,12 @@ func encode(m proto.Message) []byte {
 	return eventstore.Pack(data)
 }
 
-// decode also returns the size of the message.
-func decode(packed []byte, m proto.Message) (int, error) {
+func decode(packed []byte, m proto.Message) error {
 	data, err := eventstore.Unpack(packed)
 	if err != nil {
-		return 0, err
+		return err
 	}
-	return len(data), proto.Unmarshal(data, m)
+	return proto.Unmarshal(data, m)
 }
 
 // ClearOrphans removes the rows that have no stream behind them, given how the streams of runs and tokens are named.

@@ -118,7 +118,7 @@ func (r Reader) Runs(ctx context.Context, tenant string, filter *pb.ListRunsRequ
 		args, []any{&packed},
 		func(summary *pb.Run) error {
 			var table pb.Run
-			_, err := decode(packed, &table)
+			err := decode(packed, &table)
 			summary.Tasks = table.Tasks
 			return err
 		})
@@ -130,6 +130,7 @@ func (r Reader) Conversations(ctx context.Context, tenant string, page Page) (co
 	if err != nil {
 		return nil, "", err
 	}
+	// With ">=" in place of "=", PostgreSQL expects enough rows to walk the index, even before it has statistics.
 	var opening []byte
 	var turns int32
 	_, next, err = list(ctx, r, page, `SELECT created || '.' || id, summary,
@@ -140,7 +141,7 @@ func (r Reader) Conversations(ctx context.Context, tenant string, page Page) (co
 		[]any{tenant, before.created, before.id}, []any{&opening, &turns},
 		func(latest *pb.Run) error {
 			var first pb.Run
-			_, err := decode(opening, &first)
+			err := decode(opening, &first)
 			conversations = append(conversations, &pb.Conversation{
 				Id: latest.ConversationId, Title: first.Request, Turns: turns, LastRunId: latest.Id,
 				CreatedAt: first.CreatedAt, UpdatedAt: latest.CreatedAt,

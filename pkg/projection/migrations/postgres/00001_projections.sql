@@ -49,6 +49,7 @@ CREATE TABLE messages (
     conversation_id text COLLATE "C" NOT NULL,
     turn            bigint NOT NULL,
     seq             bigint NOT NULL,
+    reply_of        text COLLATE "C" NOT NULL,
     message         bytea NOT NULL,
     PRIMARY KEY (conversation_id, turn, seq)
 ) WITH (toast_tuple_target = 8160);

@@ -46,6 +46,7 @@ CREATE TABLE messages (
     conversation_id TEXT NOT NULL,
     turn            INTEGER NOT NULL,
     seq             INTEGER NOT NULL,
+    reply_of        TEXT NOT NULL,
     message         BLOB NOT NULL,
     PRIMARY KEY (conversation_id, turn, seq)
 ) STRICT;
