@@ -7,6 +7,9 @@ NODE_TOOLS   := clients/typescript/node_modules/.package-lock.json
 CLIENT_CODE  := clients/python/src/roundtable/v1 clients/typescript/src/gen
 CLIENT_DIST  ?= dist
 
+# Starts a recipe that needs a temporary folder.
+STAGE = stage=$$(mktemp -d) && trap 'rm -rf "$$stage"' EXIT
+
 .PHONY: clients-tools generate-clients lint-clients lint-generated-clients lint-python lint-javascript
 .PHONY: dist-clients dist-python dist-typescript
 
@@ -19,16 +22,16 @@ generate-clients: $(BUF) clients-tools
 lint-clients: lint-generated-clients lint-python lint-javascript
 
 lint-generated-clients: $(BUF) clients-tools
-	@fresh=$$(mktemp -d) && trap 'rm -rf "$$fresh"' EXIT && $(BUF) generate --template clients/buf.gen.yaml --output "$$fresh" && \
+	@$(STAGE) && $(BUF) generate --template clients/buf.gen.yaml --output "$$stage" && \
 		for dir in $(CLIENT_CODE); do \
-			diff -rq -x __pycache__ "$$fresh/$$dir" $$dir || { echo "$$dir is out of date: run make generate." >&2; exit 1; }; \
+			diff -rq -x __pycache__ "$$stage/$$dir" $$dir || { echo "$$dir is out of date: run make generate." >&2; exit 1; }; \
 		done
 
 lint-python: $(PYTHON_TOOLS)
 	cd clients/python && .venv/bin/ruff check && .venv/bin/ruff format --diff && .venv/bin/mypy
 
 lint-javascript: $(NODE_TOOLS)
-	$(NODE_BIN)/eslint --config clients/typescript/eslint.config.js --max-warnings 0 clients/typescript services/console
+	$(NODE_BIN)/eslint --config clients/typescript/eslint.config.js --max-warnings 0 clients/typescript services/console internal/mcptest
 	cd clients/typescript && node_modules/.bin/prettier --check --log-level warn *.ts *.js src/*.ts tests
 	$(NODE_BIN)/tsc --project clients/typescript
 	$(NODE_BIN)/tsc --project services/console
@@ -36,13 +39,14 @@ lint-javascript: $(NODE_TOOLS)
 dist-clients: dist-python dist-typescript
 
 dist-python: $(PYTHON_TOOLS)
-	$(PYTHON_BIN)/pip wheel --quiet --no-deps --no-build-isolation --wheel-dir $(CLIENT_DIST) ./clients/python
+	$(STAGE) && cp -R LICENSE clients/python/pyproject.toml clients/python/src "$$stage" && \
+		$(PYTHON_BIN)/pip wheel --quiet --no-deps --no-build-isolation --wheel-dir "$(CLIENT_DIST)" "$$stage"
 
 dist-typescript: $(NODE_TOOLS)
-	mkdir -p $(CLIENT_DIST)
-	stage=$$(mktemp -d) && trap 'rm -rf "$$stage"' EXIT && cp clients/typescript/package.json "$$stage" && \
+	mkdir -p "$(CLIENT_DIST)"
+	$(STAGE) && cp LICENSE clients/typescript/package.json "$$stage" && \
 		$(NODE_BIN)/tsc --project clients/typescript/tsconfig.build.json --outDir "$$stage/dist" && \
-		npm pack "$$stage" --loglevel warn --pack-destination $(CLIENT_DIST)
+		npm pack "$$stage" --loglevel warn --pack-destination "$(CLIENT_DIST)"
 
 $(PYTHON_TOOLS): clients/python/requirements-dev.txt
 	python3 -m venv --clear $(@D)

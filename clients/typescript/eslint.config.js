@@ -1,4 +1,4 @@
-// Covers this client and the console, so eslint runs from the root of the repository: make lint-javascript.
+// Covers this client and all other JavaScript, so eslint runs from the root of the repository: make lint-javascript.
 import js from "@eslint/js";
 import { defineConfig, globalIgnores } from "eslint/config";
 import globals from "globals";
@@ -13,4 +13,5 @@ export default defineConfig(
     languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },
   },
   { files: ["services/console/**/*.js"], languageOptions: { globals: globals.browser } },
+  { files: ["internal/mcptest/*.{cjs,mjs}"], languageOptions: { globals: globals.node } },
 );

@@ -1,8 +1,8 @@
 //go:build unix
 
 // Package clients runs the cases of cases.yaml through the Go, Python and TypeScript clients, against the real server
-// and a real MCP server. Only the model is scripted. The wheel and the tarball are built and installed into empty
-// projects first, so what is tested is what a user gets.
+// and a real MCP server. Only the model is scripted. Each client is first installed into an empty project, as
+// the manual says, so what is tested is the wheel and the tarball that a user gets.
 package clients
 
 import (
@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -35,46 +36,53 @@ func TestMain(m *testing.M) {
 	os.Exit(code)
 }
 
-// language says how to install one client, and to run its driver and its example. $PROJECT and $ROOT stand for its
-// project and the checkout.
+// language says how to install one client, and to run its driver and its example. $PROJECT stands for its
+// project, and $SELF for this program.
 type language struct {
 	name, needs     string
 	install         func() error
 	driver, example string
 }
 
-var installPython = installer("python", `
-	make -C "$ROOT" -f clients/clients.mk dist-python CLIENT_DIST="$PROJECT"
-	python3 -m venv venv
-	venv/bin/pip install ./*.whl
-	cp "$ROOT"/clients/python/example.py "$ROOT"/clients/python/tests/*.py .`)
+var (
+	installGo = installer("Go", "go mod init example", `
+		cp "$CLONE"/clients/go/example/main.go .
+		go build`)
+	installPython     = installer("Python", "", `cp "$CLONE"/clients/python/example.py "$CLONE"/clients/python/tests/*.py .`)
+	installTypeScript = installer("TypeScript", `echo '{"type": "module"}' > package.json`, `
+		from="$CLONE"/clients/typescript
+		cp "$from"/example.ts "$from"/tests/driver.ts .
+		"$from"/node_modules/.bin/tsc --strict --module nodenext --typeRoots "$from"/node_modules/@types --types node *.ts`)
 
-var python = language{"python", "python3", installPython, "$PROJECT/venv/bin/python $PROJECT/driver.py", "$PROJECT/venv/bin/python $PROJECT/example.py"}
+	python    = language{"python", "python3", installPython, "$PROJECT/venv/bin/python $PROJECT/driver.py", "$PROJECT/venv/bin/python $PROJECT/example.py"}
+	languages = []language{
+		{"go", "go", installGo, "$SELF " + driveFlag, "$PROJECT/example"},
+		python,
+		{"python-asyncio", "python3", installPython, python.driver + " --asyncio", ""},
+		{"typescript", "npm", installTypeScript, "node $PROJECT/driver.js", "node $PROJECT/example.js"},
+	}
+)
 
-var languages = []language{
-	{"go", "go", installer("go", `go build -C "$ROOT" -o "$PROJECT" ./clients/go/example`), "$SELF " + driveFlag, "$PROJECT/example"},
-	python,
-	{"python-asyncio", "python3", installPython, "$PROJECT/venv/bin/python $PROJECT/driver.py --asyncio", ""},
-	{"typescript", "npm", installer("typescript", `
-		make -C "$ROOT" -f clients/clients.mk dist-typescript CLIENT_DIST="$PROJECT"
-		echo '{"type": "module"}' > package.json
-		npm install --no-audit --no-fund ./*.tgz
-		cd "$ROOT"/clients/typescript && cp example.ts tests/driver.ts "$PROJECT" && tools=$PWD/node_modules && cd "$PROJECT"
-		"$tools"/.bin/tsc --strict --module nodenext --skipLibCheck --typeRoots "$tools"/@types --types node example.ts driver.ts`),
-		"node $PROJECT/driver.js", "node $PROJECT/example.js"},
-}
-
-// installer returns a function that runs a script in a new project, once.
-func installer(project, script string) func() error {
+// installer returns a function that makes a project, once. Between before and after, it runs the commands that the
+// manual gives under a heading.
+func installer(heading, before, after string) func() error {
 	return sync.OnceValue(func() error {
-		root, err := filepath.Abs("../..")
+		page, err := os.ReadFile("../../docs/clients.md")
 		if err != nil {
 			return err
 		}
-		cmd := exec.Command("sh", "-ec", `mkdir "$PROJECT"; cd "$PROJECT"; `+script)
-		cmd.Env = append(os.Environ(), "ROOT="+root, "PROJECT="+filepath.Join(scratch, project))
+		commands := regexp.MustCompile("(?s)\n### " + heading + "\n.*?```sh\n(.*?)```").FindSubmatch(page)
+		if commands == nil {
+			return fmt.Errorf("docs/clients.md has no commands under %s", heading)
+		}
+		clone, err := filepath.Abs("../..")
+		if err != nil {
+			return err
+		}
+		cmd := exec.Command("sh", "-ec", fmt.Sprintf("mkdir %[1]s\ncd %[1]s\n%s\n%s%s", strings.ToLower(heading), before, commands[1], after))
+		cmd.Dir, cmd.Env = scratch, append(os.Environ(), "CLONE="+clone, "npm_config_audit=false")
 		if out, err := cmd.CombinedOutput(); err != nil {
-			return fmt.Errorf("install the %s client: %w\n%s", project, err, out)
+			return fmt.Errorf("install the %s client: %w\n%s", heading, err, out)
 		}
 		return nil
 	})
