@@ -2,7 +2,7 @@
 version: v2
 inputs:
   - directory: proto
-    exclude_paths: [proto/roundtable/v1/storage.proto]
+    exclude_paths: [proto/roundtable/v1/storage.proto, proto/roundtable/v1/learning_storage.proto]
 plugins:
   - local: clients/python/.venv/bin/protoc-gen-py
     out: clients/python/src
