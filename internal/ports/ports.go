@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"syscall"
 
 	"github.com/gofrs/flock"
 )
@@ -23,6 +24,9 @@ var (
 func Free() int {
 	mu.Lock()
 	defer mu.Unlock()
+	// A child that is started meanwhile would hold the probe's listener open until its exec.
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
 	dir := filepath.Join(os.TempDir(), fmt.Sprint("roundtable-ports-", os.Getuid()))
 	for range 1000 {
 		port := 20000 + rand.IntN(10000)

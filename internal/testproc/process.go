@@ -15,6 +15,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/gofrs/flock"
 )
 
 // startTimeout is how long a program may take to become ready.
@@ -26,6 +28,12 @@ var built sync.Map
 func Tool(t testing.TB, name string) string {
 	t.Helper()
 	build, _ := built.LoadOrStore(name, sync.OnceValues(func() (string, error) {
+		// Two test packages that linked it at once would write the file that one of them is starting.
+		lock := flock.New(filepath.Join(os.TempDir(), fmt.Sprint("roundtable-tools-", os.Getuid())))
+		if err := lock.Lock(); err != nil {
+			return "", err
+		}
+		defer lock.Close()
 		cmd := exec.Command("go", "tool", "-n", name)
 		var complaints strings.Builder
 		cmd.Stderr = &complaints

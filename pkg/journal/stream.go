@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	streamPrefix = "run/"
+	streamPrefix = projection.RunStreams
 	// readTimeout gives up a read from a store that has gone silent.
 	readTimeout = 30 * time.Second
 )
