@@ -47,8 +47,6 @@ endif
 
 # A test that lacks PostgreSQL, Node.js or the public data is left out and listed at the end. In CI that is a failure.
 test: $(GOTESTSUM) $(GRPCURL) $(if $(shell command -v npm),$(MCP_TESTS) $(if $(shell command -v python3),clients-tools))
-	@# Packages that built these at the same time would find the file busy.
-	go tool -n roundtable >/dev/null && go tool -n nats-server >/dev/null
 	PATH="$(dir $(GRPCURL)):$$PATH" $(GOTESTSUM) --format-hide-empty-pkg --jsonfile $(TOOLS)/tests.json -- -count=1 -timeout 15m $(TESTFLAGS) ./...
 ifneq ($(CI),)
 	@if grep '"Action":"skip".*"Test":' $(TOOLS)/tests.json; then echo "No test may be left out in CI." >&2; exit 1; fi

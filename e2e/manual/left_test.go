@@ -27,6 +27,7 @@ var omissions = []omission{
 	{``, `^go test `, "make test runs these tests, with their default flags"},
 	{``, `^make (install|dist)`, "e2e/dist runs it, for one platform"},
 	{`docs/api`, ``, "e2e/api runs the page, and reads what it prints"},
+	{`clients`, ``, "e2e/clients runs the page in empty projects"},
 	{`events`, `^export ROUNDTABLE_TOKEN=|^go run ./examples/consumer `, "it never ends; e2e/cluster runs it"},
 	{`change-review`, ``, "e2e/actions runs the example with its MCP servers"},
 }
