@@ -1,7 +1,9 @@
 package api
 
 import (
+	"context"
 	"flag"
+	"maps"
 	"slices"
 	"testing"
 	"time"
@@ -14,6 +16,8 @@ import (
 	"github.com/roundtable/roundtable/internal/testdb"
 	"github.com/roundtable/roundtable/pkg/eventstore"
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
+	"github.com/roundtable/roundtable/pkg/projection"
+	"github.com/roundtable/roundtable/pkg/run"
 )
 
 var storedRuns = flag.Int("runs", 100_000, "how many ended runs BenchmarkReads stores on one day")
@@ -44,6 +48,10 @@ func benchmarkReads(b *testing.B, databaseURL string) {
 	for _, r := range reads {
 		testbed.Must(r.by.call(r.req))(b)
 	}
+	chores := choresOf(b.Context(), s.Node.Journal.Projections())
+	for _, chore := range chores {
+		testbed.Must(chore())(b)
+	}
 
 	// Whatever is rare is also oldest, so that a query on the wrong index passes all the rest. The two common teams have
 	// a common submitter each.
@@ -68,12 +76,35 @@ func benchmarkReads(b *testing.B, databaseURL string) {
 				}
 			})
 		}
+		for _, name := range slices.Sorted(maps.Keys(chores)) {
+			b.Run(phase+name, func(b *testing.B) {
+				for b.Loop() {
+					testbed.Must(chores[name]())(b)
+				}
+			})
+		}
 	}
 	if measure(""); databaseURL != "" {
 		if err := s.Node.Journal.Store().Commit(b.Context(), eventstore.Commit{Statements: []eventstore.Statement{{SQL: "ANALYZE"}}}); err != nil {
 			b.Fatal(err)
 		}
 		measure("analyzed/")
+	}
+}
+
+// choresOf returns the queries that the server makes by itself.
+func choresOf(ctx context.Context, r projection.Reader) map[string]func() (any, error) {
+	absent := &run.State{ID: "run_none", Spec: &pb.RunSubmitted{ConversationId: "conv_none"}}
+	return map[string]func() (any, error){
+		"find running runs": func() (any, error) { return r.WithStatus(ctx, pb.RunStatus_RUN_STATUS_RUNNING) },
+		"find overdue runs": func() (any, error) { return r.Overdue(ctx, time.Now()) },
+		"count open runs": func() (any, error) {
+			_, waiting, err := r.Open(ctx, "default")
+			return waiting, err
+		},
+		"clear a run": func() (any, error) {
+			return nil, r.Store.Commit(ctx, eventstore.Commit{Statements: projection.Clear(absent)})
+		},
 	}
 }
 

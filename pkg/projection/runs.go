@@ -63,11 +63,10 @@ func conditions(tenant string, filter *pb.ListRunsRequest, before position) (wal
 	if filter.CreatedAfter != nil {
 		period += " AND created >= " + arg(nanos(filter.CreatedAfter.AsTime()))
 	}
-	// Concatenation keeps the planner off the indexes of a column.
 	if filter.ConversationId != "" {
-		where := period + " AND tenant || '' = " + arg(tenant) + " AND conversation_id = " + arg(filter.ConversationId) + origin(filter, arg)
+		where := period + " AND tenant = " + arg(tenant) + " AND conversation_id = " + arg(filter.ConversationId) + origin(filter, arg)
 		if filter.Status != 0 {
-			where += " AND status + 0 = " + arg(int64(filter.Status))
+			where += " AND status + 0 = " + arg(int64(filter.Status)) // the sum keeps the planner off the index of outcomes
 		}
 		if filter.Quality != 0 {
 			where += " AND quality = " + arg(int64(filter.Quality))
@@ -75,7 +74,7 @@ func conditions(tenant string, filter *pb.ListRunsRequest, before position) (wal
 		return []string{where}, args
 	}
 	if filter.Status == 0 && filter.Quality == 0 && filter.Team == "" && filter.SubmittedBy == "" {
-		return []string{period + " AND tenant = " + arg(tenant)}, args
+		return []string{period + " AND tenant || '/' = " + arg(tenant+"/")}, args
 	}
 	for _, o := range outcomes(filter) {
 		where := fmt.Sprintf("%s AND status = %d AND quality = %d AND ", period, o.status, o.quality)
@@ -136,9 +135,9 @@ func (r Reader) Conversations(ctx context.Context, tenant string, page Page) (co
 	_, next, err = list(ctx, r, page, `SELECT created || '.' || id, summary,
 		(SELECT summary FROM runs o WHERE o.conversation_id = r.conversation_id ORDER BY turn LIMIT 1),
 		(SELECT count(*) FROM runs o WHERE o.conversation_id = r.conversation_id)
-		FROM runs r WHERE tenant = $1 AND (created, id) < ($2, $3)
+		FROM runs r WHERE tenant || '/' = $1 AND (created, id) < ($2, $3)
 		AND turn >= (SELECT max(turn) FROM runs o WHERE o.conversation_id = r.conversation_id) ORDER BY `+newestFirst,
-		[]any{tenant, before.created, before.id}, []any{&opening, &turns},
+		[]any{tenant + "/", before.created, before.id}, []any{&opening, &turns},
 		func(latest *pb.Run) error {
 			var first pb.Run
 			err := decode(opening, &first)

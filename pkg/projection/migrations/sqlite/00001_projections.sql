@@ -13,12 +13,13 @@ CREATE TABLE runs (
     rejections      TEXT NOT NULL,
     summary         BLOB NOT NULL
 ) STRICT, WITHOUT ROWID;
-CREATE INDEX runs_by_tenant ON runs (tenant, created, id);
 CREATE INDEX runs_by_outcome ON runs (status, quality, tenant, created, id);
 CREATE INDEX runs_by_conversation ON runs (conversation_id, turn);
 CREATE INDEX runs_by_deadline ON runs (wake_at) WHERE wake_at > 0;
--- These leave out running runs, which are few, so that most runs enter them once. Each starts with an expression of
--- its own, which leaves the planner no other index to choose.
+-- Each of these starts with an expression of its own, so that a query has one index to choose. A planner with a choice
+-- walks a wider index for what is common in all, and so passes every run of a tenant for which it is rare.
+CREATE INDEX runs_by_tenant ON runs ((tenant || '/'), created, id);
+-- Running runs are few. Leaving them out means that most runs enter these once.
 CREATE INDEX runs_by_team ON runs ((tenant || '/' || team), status, quality, created, id) WHERE status > 1;
 CREATE INDEX runs_by_submitter ON runs ((tenant || '/' || submitter), status, quality, created, id) WHERE status > 1;
 CREATE INDEX runs_by_both ON runs ((team || '/' || tenant), submitter, status, quality, created, id) WHERE status > 1;
