@@ -37,6 +37,7 @@ services:
   qualitygate: {<<: *service, command: [serve, --services, qualitygate]}
   reviewer: {<<: *service, command: [serve, --services, reviewer]}
   finalizer: {<<: *service, command: [serve, --services, finalizer]}
+  learner: {<<: *service, command: [serve, --services, learner]}
   sweeper: {<<: *service, command: [serve, --services, sweeper]}
 
   postgres:

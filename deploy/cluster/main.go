@@ -24,7 +24,7 @@ import (
 	"github.com/roundtable/roundtable/internal/testdb"
 )
 
-var services = []string{"dispatcher", "seatworker", "seatworker", "seatworker", "qualitygate", "reviewer", "finalizer", "sweeper", "api"}
+var services = []string{"dispatcher", "seatworker", "seatworker", "seatworker", "qualitygate", "reviewer", "finalizer", "learner", "sweeper", "api"}
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

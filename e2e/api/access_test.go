@@ -36,19 +36,21 @@ var access = map[protoreflect.Name]struct {
 		`{"request": "Again", "documents": [{"path": "a.md", "digest": "DIGEST"}]}`,
 		`{"request": "Again", "team": "TEAM"}`,
 	}},
-	"GetRun":      {viewer, []string{`{"runId": "ENDED"}`}},
-	"ListRuns":    {viewer, []string{`{}`, `{"status": "RUN_STATUS_COMPLETED"}`, `{"conversationId": "CONVERSATION"}`}},
-	"WatchRun":    {viewer, []string{`{"runId": "ENDED"}`, `{"runId": "ENDED", "afterSeq": 3}`}},
-	"ListEvents":  {viewer, []string{`{"runId": "ENDED"}`}},
-	"GetLedger":   {viewer, []string{`{"runId": "ENDED"}`}},
-	"GetEvidence": {viewer, []string{`{"runId": "ENDED", "ref": "E1"}`}},
-	"AnswerRun":   {submitter, []string{`{"runId": "ASKING", "answer": "That one."}`}},
-	"CancelRun":   {submitter, []string{`{"runId": "ASKING"}`}},
-	"RetryRun":    {submitter, []string{`{"runId": "ENDED"}`}},
-	"ExportRun":   {viewer, []string{`{"runId": "ENDED"}`}},
-	"DeleteRun":   {admin, []string{`{"runId": "ENDED"}`}},
+	"GetRun":           {viewer, []string{`{"runId": "ENDED"}`}},
+	"ListRuns":         {viewer, []string{`{}`, `{"status": "RUN_STATUS_COMPLETED"}`, `{"conversationId": "CONVERSATION"}`, `{"team": "TEAM"}`, `{"quality": "QUALITY_ACCEPTED"}`}},
+	"WatchRun":         {viewer, []string{`{"runId": "ENDED"}`, `{"runId": "ENDED", "afterSeq": 3}`}},
+	"ListEvents":       {viewer, []string{`{"runId": "ENDED"}`}},
+	"GetLedger":        {viewer, []string{`{"runId": "ENDED"}`}},
+	"GetEvidence":      {viewer, []string{`{"runId": "ENDED", "ref": "E1"}`}},
+	"AnswerRun":        {submitter, []string{`{"runId": "ASKING", "answer": "That one."}`}},
+	"CancelRun":        {submitter, []string{`{"runId": "ASKING"}`}},
+	"RetryRun":         {submitter, []string{`{"runId": "ENDED"}`}},
+	"ExportRun":        {viewer, []string{`{"runId": "ENDED"}`}},
+	"GetStats":         {viewer, []string{`{}`, `{"firstDay": "2026-01-01", "lastDay": "2026-12-31"}`}},
+	"ListRunDocuments": {viewer, []string{`{"runId": "ENDED"}`}},
+	"DeleteRun":        {admin, []string{`{"runId": "ENDED"}`}},
 
-	"ListApprovals":  {viewer, []string{`{}`, `{"all": true}`, `{"runId": "PAUSED"}`}},
+	"ListApprovals":  {viewer, []string{`{}`, `{"all": true}`, `{"decided": true}`, `{"runId": "PAUSED"}`}},
 	"DecideApproval": {approver, []string{`{"approvalId": "PAUSED.CALL", "approve": true}`}},
 
 	"ListConversations": {viewer, []string{`{}`}},
@@ -61,6 +63,21 @@ var access = map[protoreflect.Name]struct {
 	"ListTokens":  {admin, []string{`{}`, `{"tenant": "TENANT"}`}},
 	"RevokeToken": {admin, []string{`{"tokenId": "TOKEN"}`}},
 	"ListTeams":   {viewer, []string{`{}`}},
+	"GetCaller":   {viewer, []string{`{}`}},
+
+	"GetLearningOverview":    {admin, []string{`{}`}},
+	"UpdateLearningSettings": {admin, []string{`{"settings": {"batchSize": 5}}`}},
+	"ListLearningReviews":    {admin, []string{`{}`, `{"audience": "tenant"}`}},
+	"RequeueExperiences":     {admin, []string{`{"audience": "tenant"}`}},
+	"ListSkills":             {viewer, []string{`{}`, `{"audience": "tenant"}`}},
+	"GetSkill":               {viewer, []string{`{"skillId": "SKILL"}`, `{"audience": "tenant", "skillId": "SKILL"}`}},
+	"RetireSkill":            {admin, []string{`{"skillId": "SKILL", "expectedVersion": 1}`}},
+	"RestoreSkill":           {admin, []string{`{"skillId": "SKILL", "expectedVersion": 1}`}},
+	"ProtectSkill":           {admin, []string{`{"skillId": "SKILL", "expectedVersion": 1, "protected": true}`}},
+	"RollBackSkill":          {admin, []string{`{"skillId": "SKILL", "expectedVersion": 1}`}},
+	"GetPersona":             {viewer, []string{`{}`}},
+	"UpdatePersona":          {admin, []string{`{"persona": {}}`}},
+	"DecidePersonaChange":    {admin, []string{`{"changeId": 1}`}},
 }
 
 // things maps the words in the table's calls to ids.
@@ -70,7 +87,7 @@ type things map[string]string
 var nothing = things{
 	"ENDED": "run_01jaaaaaaaaaaaaaaaaaaaaaaa", "ASKING": "run_01jbbbbbbbbbbbbbbbbbbbbbbb", "PAUSED": "run_01jccccccccccccccccccccccc",
 	"CONVERSATION": "conv_01jddddddddddddddddddddddd", "TOKEN": "tok_01jeeeeeeeeeeeeeeeeeeeeeee", "DIGEST": strings.Repeat("ab", 32),
-	"TEAM": "unheard-of", "TENANT": "nobody",
+	"TEAM": "unheard-of", "TENANT": "nobody", "SKILL": "no-such-method",
 }
 
 // accessServer has a team for everyone, and one that only the tenant "acme" may use.
@@ -87,7 +104,7 @@ func furnish(t *testing.T, s *testbed.Server) things {
 	return things{
 		"ENDED": ended.Id, "ASKING": say(t, owner, "", vague).Id, "PAUSED": paused.Id, ".CALL": strings.TrimPrefix(paused.Approvals[0].Id, paused.Id),
 		"CONVERSATION": ended.ConversationId, "TOKEN": token.Token.Id, "DIGEST": owner.Put(map[string]string{"a.md": testbed.Incident})[0].Digest,
-		"TEAM": "merger", "TENANT": "acme",
+		"TEAM": "merger", "TENANT": "acme", "SKILL": taught(t, s, "acme"),
 	}
 }
 

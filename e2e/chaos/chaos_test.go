@@ -1,5 +1,5 @@
-// Package chaos takes runs with writes and approvals through faults on real processes, and then checks the promises.
-// CI runs a short version; `make chaos` runs the long one.
+// Package chaos takes runs with writes and approvals, and the reviews that learn from them, through faults on real
+// processes, and then checks the promises. CI runs a short version; `make chaos` runs the long one.
 package chaos
 
 import (
@@ -50,7 +50,7 @@ func TestCluster(t *testing.T) {
 
 	var kinds []fault
 	var apis []*testproc.Server
-	for _, service := range []string{"api", "dispatcher", "seatworker", "qualitygate", "reviewer", "finalizer", "sweeper"} {
+	for _, service := range []string{"api", "dispatcher", "seatworker", "qualitygate", "reviewer", "finalizer", "learner", "sweeper"} {
 		var replicas []*testproc.Server
 		for range 2 {
 			replicas = append(replicas, testproc.Serve(t, w.teamFile(), nil,
@@ -58,6 +58,12 @@ func TestCluster(t *testing.T) {
 		}
 		if service == "api" {
 			apis = replicas
+		}
+		if service == "learner" { // either may hold the review
+			kinds = append(kinds,
+				fault{"kill -9 learners", w.duringReview(func() { replicas[1].Kill(); replicas[0].Restart(); replicas[1].Restart() })},
+				fault{"SIGSTOP learners", w.duringReview(func() { replicas[0].Pause(); freeze(replicas[1].Process); replicas[0].Continue() })})
+			continue
 		}
 		one := func() *testproc.Process { return replicas[random.IntN(len(replicas))].Process }
 		kinds = append(kinds, fault{"kill -9 " + service, func() { one().Restart() }}, fault{"SIGSTOP " + service, func() { freeze(one()) }})
@@ -72,12 +78,12 @@ func TestCluster(t *testing.T) {
 		w.awaitProgress()
 	}
 	kinds = append(kinds,
-		fault{"PostgreSQL crash", func() {
+		fault{"PostgreSQL crash", w.duringReview(func() {
 			postgres.Crash()
 			if err := postgres.Resume(); err != nil {
 				t.Fatal(err)
 			}
-		}},
+		})},
 		fault{"lost commit replies", func() { proxy.loseReplies(5) }},
 		fault{"NATS restart", func() { restartBus((*testnats.Server).Resume) }},
 		fault{"NATS data deleted", func() { restartBus((*testnats.Server).Wipe) }},
@@ -100,7 +106,7 @@ func TestEmbedded(t *testing.T) {
 	server := testproc.Serve(t, w.teamFile(), []string{"ROUNDTABLE_NATS_TOKEN=" + natsToken}, append([]string{"--nats-listen", bus}, quick...)...)
 	// A run that makes no progress between kills is failed on purpose after five, so each kill waits for some.
 	kill := fault{"kill -9", func() { server.Restart(); w.awaitProgress() }}
-	kinds := []fault{kill, kill, kill, {"SIGSTOP", func() { freeze(server.Process) }}, {"SIGTERM", func() { server.Stop(); server.Restart() }}, {"bus data deleted", func() {
+	kinds := []fault{kill, kill, {"kill -9 in a review", w.duringReview(kill.inject)}, {"SIGSTOP", func() { freeze(server.Process) }}, {"SIGTERM", func() { server.Stop(); server.Restart() }}, {"bus data deleted", func() {
 		server.Kill()
 		removeBus(t, server.DataDir)
 		server.Restart()

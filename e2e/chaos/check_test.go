@@ -30,6 +30,9 @@ func (w *world) check(ctx context.Context) {
 		histories[job] = &promises.History{Settled: true, Writes: []promises.Write{}}
 	}
 	for _, c := range w.model.Calls("") {
+		if c.Stage == script.Lesson || c.Stage == script.Assessment {
+			continue
+		}
 		h := histories[jobName.FindString(c.Prompt)]
 		h.ModelCalls = append(h.ModelCalls, promises.ModelCall{Seat: c.Seat, Review: c.Stage == script.Review, Prompt: c.Prompt, Answered: true})
 	}
@@ -41,13 +44,14 @@ func (w *world) check(ctx context.Context) {
 		h.Writes = append(h.Writes, write)
 	}
 
-	counts := map[string]int{}
+	counts, submitterOf := map[string]int{}, map[string]string{}
 	for job, id := range w.runs {
 		h := histories[job]
 		h.View = testbed.Must(persist(ctx, w, (*client.Client).GetRun, &pb.GetRunRequest{RunId: id}))(t).Run
 		h.Events = testbed.Must(persist(ctx, w, (*client.Client).ListEvents, &pb.ListEventsRequest{RunId: id, PageSize: 500}))(t).Events
 		h.Messages = testbed.Must(persist(ctx, w, (*client.Client).ListMessages, &pb.ListMessagesRequest{ConversationId: h.View.ConversationId}))(t).Messages
 		h.Facts = testbed.Must(persist(ctx, w, (*client.Client).GetLedger, &pb.GetLedgerRequest{RunId: id}))(t).Facts
+		submitterOf[id] = h.View.SubmittedBy
 		if err := promises.Check(*h); err != nil {
 			t.Errorf("%s, %s: %v", job, id, err)
 		}
@@ -65,6 +69,7 @@ func (w *world) check(ctx context.Context) {
 			counts[a.Status.String()]++
 		}
 	}
+	w.checkLearning(ctx, submitterOf)
 	if len(w.consumed) != started {
 		t.Errorf("%d jobs made %d runs", started, len(w.consumed))
 	}

@@ -34,6 +34,9 @@ type world struct {
 	tracker *mcptest.Tracker
 	apis    []*testproc.Server
 	docs    []*pb.Document
+	// as gives a submitter's client of a replica, by the operator's.
+	as   map[string]map[*client.Client]*client.Client
+	held atomic.Pointer[hold]
 
 	background sync.WaitGroup
 	started    atomic.Int64
@@ -54,7 +57,7 @@ func newWorld(t *testing.T) *world {
 			return "The tracker has carried out the change.", nil
 		})
 	}
-	w.model = script.New(t, answer)
+	w.model = script.New(t, w.answer)
 	return w
 }
 
@@ -64,10 +67,12 @@ mcp_servers: {tracker: {url: %q, risk: {list_tickets: R0, close_ticket: R1, crea
 }
 
 // answer has the writer make one write that needs approval and one that does not, and the reader need one rework.
-func answer(c *script.Call) script.Reply {
+func (w *world) answer(c *script.Call) script.Reply {
 	time.Sleep(rand.N(30 * time.Millisecond))
 	ticket := script.Args{"title": jobName.FindString(c.Prompt)}
 	switch {
+	case c.Stage == script.Lesson:
+		return w.lesson(c)
 	case c.Stage == script.Work && c.Seat == "writer" && c.Turns() == 0:
 		return script.Use("tracker__close_ticket", ticket).And(script.Use("tracker__create_ticket", ticket))
 	case c.Stage == script.Work && c.Seat == "reader" && c.Turns() == 1:
@@ -92,6 +97,7 @@ func persist[Req, Res any](ctx context.Context, w *world, method func(*client.Cl
 
 func (w *world) connect(ctx context.Context, apis []*testproc.Server, busURL string) {
 	w.apis, w.ctx = apis, ctx
+	w.learn(ctx)
 	put := testbed.Must(persist(ctx, w, (*client.Client).PutDocument, &pb.PutDocumentRequest{Path: "incident.md", Content: []byte(testbed.Incident)}))(w.t)
 	w.docs = []*pb.Document{{Path: "incident.md", Digest: put.Digest}}
 	conn := testbed.Must(nats.Connect(busURL, nats.MaxReconnects(-1), nats.ReconnectWait(100*time.Millisecond)))(w.t)
@@ -125,9 +131,16 @@ func (w *world) consume(ctx context.Context, e *pb.Event) error {
 
 // submit starts the next job in the background, and returns its name.
 func (w *world) submit(ctx context.Context) string {
+	return w.submitAs(ctx, submitters[1+int(w.started.Load())%(len(submitters)-1)])
+}
+
+func (w *world) submitAs(ctx context.Context, submitter string) string {
 	job := fmt.Sprint("job-", w.started.Add(1))
+	submit := func(replica *client.Client, ctx context.Context, req *pb.SubmitRunRequest) (*pb.SubmitRunResponse, error) {
+		return w.as[submitter][replica].SubmitRun(ctx, req)
+	}
 	w.background.Go(func() {
-		res, err := persist(ctx, w, (*client.Client).SubmitRun, &pb.SubmitRunRequest{Request: "File the ticket for " + job, Documents: w.docs, IdempotencyKey: job})
+		res, err := persist(ctx, w, submit, &pb.SubmitRunRequest{Request: "File the ticket for " + job, Documents: w.docs, IdempotencyKey: job})
 		if err != nil {
 			w.t.Errorf("submitting %s: %v", job, err)
 			return

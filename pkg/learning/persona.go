@@ -96,7 +96,7 @@ func (t *Tenant) PendingChanges() []*pb.PersonaChange {
 	return slices.DeleteFunc(slices.Clone(t.Changes), func(c *pb.PersonaChange) bool { return c.Status != changePending })
 }
 
-// SetPersona makes a new version.
+// SetPersona makes a new version, unless that would change nothing.
 func (t *Tenant) SetPersona(p *pb.Persona, expected int32, act Act) (*pb.LearningRecord, error) {
 	if p == nil {
 		return nil, invalid("persona is required; an empty one clears it")
@@ -106,6 +106,9 @@ func (t *Tenant) SetPersona(p *pb.Persona, expected int32, act Act) (*pb.Learnin
 	}
 	if current := t.Persona().Version; expected != current {
 		return nil, stale("the persona", expected, current)
+	}
+	if proto.Equal(p, t.Persona().Persona) {
+		return nil, nil
 	}
 	return t.adopt(p, act.provenance(), act), nil
 }

@@ -18,7 +18,7 @@ const (
 // act is the caller's word, now.
 func (s *service) act(ctx context.Context, reason string) (learning.Act, error) {
 	if len(reason) > maxLearningReasonBytes {
-		return learning.Act{}, tooMuch("the reason has %d bytes, and the limit is %d", len(reason), maxLearningReasonBytes)
+		return learning.Act{}, invalid("the reason has %d bytes, and the limit is %d", len(reason), maxLearningReasonBytes)
 	}
 	return learning.Act{By: caller(ctx).Name, Reason: reason, Now: s.Journal.Now()}, nil
 }
