@@ -141,7 +141,7 @@ func TestBadInputIsRefusedByName(t *testing.T) {
 		refused(r.GetSkill(ctx, &pb.GetSkillRequest{SkillId: "\x00"}))(t, connect.CodeNotFound, "no skill")
 		refused(r.UpdatePersona(ctx, &pb.UpdatePersonaRequest{Persona: &pb.Persona{Tone: "two\nlines"}}))(t, bad, "tone must be one line")
 		refused(r.UpdatePersona(ctx, &pb.UpdatePersonaRequest{Persona: &pb.Persona{}, ExpectedVersion: 3}))(t, connect.CodeFailedPrecondition, "version 0, not 3")
-		refused(r.UpdatePersona(ctx, &pb.UpdatePersonaRequest{Persona: &pb.Persona{}, Reason: strings.Repeat("x", 3000)}))(t, connect.CodeResourceExhausted, "reason")
+		refused(r.UpdatePersona(ctx, &pb.UpdatePersonaRequest{Persona: &pb.Persona{}, Reason: strings.Repeat("x", 3000)}))(t, bad, "reason")
 		refused(r.DecidePersonaChange(ctx, &pb.DecidePersonaChangeRequest{ChangeId: -1}))(t, connect.CodeNotFound, "no persona change")
 		equal(t, "records", r.stored("records WHERE stream LIKE 'learning/%'"), 0)
 	})

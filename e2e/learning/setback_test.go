@@ -151,3 +151,24 @@ func TestAnUnreadablePersonaLeavesTheBatchPending(t *testing.T) {
 		equal(t, "the skill", r.review(own).SkillId, skill)
 	})
 }
+
+func TestADamagedRunIsSetAsideAndTheRestGoOn(t *testing.T) {
+	both(t, func(t *testing.T, r *rig) {
+		r.configure(&pb.LearningSettings{Enabled: new(true), MaxFailures: new(int32(1))})
+		ids := r.runs(3, question)
+		damage := eventstore.Statement{SQL: `UPDATE records SET payload = $2 WHERE stream = $1 AND seq = 1`, Args: []any{journal.Stream(ids[1]), eventstore.Pack([]byte("noise"))}}
+		if err := r.store().Commit(t.Context(), eventstore.Commit{Statements: []eventstore.Statement{damage}}); err != nil {
+			t.Fatal(err)
+		}
+		r.Unchecked = true
+		r.restartWithLearner()
+		r.Unchecked = true
+		for i, code := range []string{"", "run_unreadable", ""} {
+			r.pass(time.Hour)
+			review := r.latest(int32(i + 1))
+			equal(t, "the code", review.Code, code)
+			sameIDs(t, "the batch", review.ExperienceIds, ids[i:i+1])
+		}
+		equal(t, "counts", r.counts(), counts{reviewed: 2, setAside: 1})
+	})
+}

@@ -50,6 +50,7 @@ var (
 	ModelFailed       = Setback{Failed, "model_failed", "The model gave no reply."}
 	InvalidLesson     = Setback{Failed, "invalid_lesson", "The model's reply could not be applied."}
 	TimedOut          = Setback{Failed, "timed_out", "The review took longer than its timeout."}
+	RunUnreadable     = Setback{Failed, "run_unreadable", "The run's events cannot be read. The server's log has the details."}
 	Lost              = Setback{Failed, "lost", "The learner did not report back in time."}
 )
 

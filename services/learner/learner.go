@@ -5,12 +5,14 @@ package learner
 import (
 	"context"
 	"encoding/base64"
-	"errors"
 	"fmt"
 	"log/slog"
 	"runtime/debug"
 	"sync"
 	"time"
+
+	semconv "go.opentelemetry.io/otel/semconv/v1.41.0"
+	"go.opentelemetry.io/otel/trace"
 
 	"github.com/roundtable/roundtable/pkg/agent"
 	"github.com/roundtable/roundtable/pkg/bus"
@@ -18,11 +20,17 @@ import (
 	"github.com/roundtable/roundtable/pkg/learning"
 	"github.com/roundtable/roundtable/pkg/notebook"
 	"github.com/roundtable/roundtable/pkg/run"
+	"github.com/roundtable/roundtable/pkg/telemetry"
 	"github.com/roundtable/roundtable/pkg/worker"
 )
 
-// storeTimeout bounds each wait for the store.
-const storeTimeout = 20 * time.Second
+const (
+	// storeTimeout bounds each wait for the store.
+	storeTimeout = 20 * time.Second
+	// reviewsAtOnce bounds a tenant's reviews in one process. Many audiences fall due together at midnight, and
+	// reviews that queued at the model would spend their timeouts, and their attempts, there.
+	reviewsAtOnce = 2
+)
 
 // Service learns.
 type Service struct {
@@ -32,6 +40,9 @@ type Service struct {
 	Agent    *agent.Agent
 	// Interval is the time between looks for the steps that are due.
 	Interval time.Duration
+
+	// places holds a semaphore for each tenant, and waiting the audiences whose step waits for one.
+	places, waiting sync.Map
 }
 
 // Run issues and takes steps until ctx ends. It then puts back the batches that it holds.
@@ -63,28 +74,47 @@ func (s *Service) keepIssuing(ctx context.Context) {
 	}
 }
 
-// take does a step. Its message is done with once the claim is made or refused: from then on the stream says who holds
-// the batch, and until when.
+// take does a step once the tenant has a place for it. Its message is done with at once: the step is issued again for
+// as long as it is due, and from the claim on the stream says who holds the batch, and until when.
 func (s *Service) take(ctx context.Context, d bus.Delivery) {
+	d.Done()
 	name, _ := base64.RawURLEncoding.DecodeString(d.RunID) // what is no audience has nothing due
 	key := learning.ParseKey(string(name))
-	log := slog.With("tenant", key.Tenant, "audience", key.Name)
-	done := sync.OnceFunc(d.Done)
-	defer done()
-	err := guarded(func() error {
-		r, err := s.Claim(ctx, key)
-		if done(); r == nil {
-			return err
-		}
-		ended, err := r.Finish(ctx)
-		if ended != nil {
-			log.Info("a learning review has ended", "review", ended.Number, "status", learning.ReviewStatusName(ended.Status), "code", ended.Code)
-		}
-		return err
-	})
-	if err != nil && !errors.Is(err, context.Canceled) {
-		log.Warn("a learning step failed", "error", err)
+	if _, already := s.waiting.LoadOrStore(key, true); already {
+		return
 	}
+	entry, _ := s.places.LoadOrStore(key.Tenant, make(chan struct{}, reviewsAtOnce))
+	places := entry.(chan struct{})
+	select {
+	case places <- struct{}{}:
+		defer func() { <-places }()
+	case <-ctx.Done():
+	}
+	if s.waiting.Delete(key); ctx.Err() != nil {
+		return
+	}
+	if err := guarded(func() error { return s.step(ctx, key) }); err != nil {
+		slog.Warn("a learning step failed", "tenant", key.Tenant, "audience", key.Name, "error", err)
+	}
+}
+
+func (s *Service) step(ctx context.Context, key learning.Key) error {
+	r, err := s.Claim(ctx, key)
+	if r == nil {
+		return err
+	}
+	ctx, span := telemetry.Span(ctx, "learning review", trace.SpanKindConsumer, telemetry.Tenant.String(key.Tenant), telemetry.Service.String(string(run.Learner)))
+	defer span.End()
+	ended, err := r.Finish(ctx)
+	span.SetAttributes(semconv.GenAIUsageInputTokens(int(r.manager.Usage.GetInputTokens())), semconv.GenAIUsageOutputTokens(int(r.manager.Usage.GetOutputTokens())))
+	if ended.GetStatus() == learning.Failed {
+		telemetry.Failed(span, ended.Code)
+	}
+	if ended != nil {
+		slog.Info("a learning review has ended", "tenant", key.Tenant, "audience", key.Name, "review", ended.Number,
+			"status", learning.ReviewStatusName(ended.Status), "code", ended.Code)
+	}
+	return err
 }
 
 // guarded turns a panic into an error, so that it costs one review and not the process.

@@ -22,6 +22,8 @@ type Review struct {
 	number   int32
 	basis    learning.Basis
 	manager  agent.Manager
+	// unfit is the setback that was plain at the claim, if any.
+	unfit error
 }
 
 // Finish makes the model calls, and commits the decision or puts the batch back. It returns the review as it ended,
@@ -55,8 +57,8 @@ func (r *Review) Finish(ctx context.Context) (*pb.LearningReview, error) {
 
 // proposeInTime fails with a learning.Setback, unless the store has failed.
 func (r *Review) proposeInTime(running context.Context) (learning.Proposal, error) {
-	if err := r.basis.Tenant.Unreadable(); err != nil {
-		return learning.Proposal{}, learning.PersonaUnreadable
+	if r.unfit != nil {
+		return learning.Proposal{}, r.unfit
 	}
 	ctx, abort := context.WithTimeout(running, r.basis.Tenant.Settings.Timeout.AsDuration())
 	watched := make(chan struct{})

@@ -1001,8 +1001,8 @@ type LearningReview struct {
 	// The model's reason for its proposal.
 	Reason string `protobuf:"bytes,9,opt,name=reason,proto3" json:"reason,omitempty"`
 	// Why it was interrupted, why it failed, or why its proposal became keep. One of: run_started, run_deleted,
-	// switched_off, stopped, persona_unreadable; model_failed, invalid_lesson, timed_out, lost; unsupported,
-	// incomplete_evidence, not_general.
+	// switched_off, stopped, persona_unreadable; model_failed, invalid_lesson, timed_out, run_unreadable, lost;
+	// unsupported, incomplete_evidence, not_general.
 	Code string `protobuf:"bytes,10,opt,name=code,proto3" json:"code,omitempty"`
 	// The same in words.
 	Detail string `protobuf:"bytes,11,opt,name=detail,proto3" json:"detail,omitempty"`

@@ -679,8 +679,8 @@ class LearningReview(Message[_LearningReviewFields]):
             ```
         code:
             Why it was interrupted, why it failed, or why its proposal became keep. One of: run_started, run_deleted,
-            switched_off, stopped, persona_unreadable; model_failed, invalid_lesson, timed_out, lost; unsupported,
-            incomplete_evidence, not_general.
+            switched_off, stopped, persona_unreadable; model_failed, invalid_lesson, timed_out, run_unreadable, lost;
+            unsupported, incomplete_evidence, not_general.
 
             ```proto
             string code = 10;

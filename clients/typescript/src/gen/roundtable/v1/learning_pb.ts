@@ -943,8 +943,8 @@ export type LearningReview = Message<"roundtable.v1.LearningReview"> & {
 
   /**
    * Why it was interrupted, why it failed, or why its proposal became keep. One of: run_started, run_deleted,
-   * switched_off, stopped, persona_unreadable; model_failed, invalid_lesson, timed_out, lost; unsupported,
-   * incomplete_evidence, not_general.
+   * switched_off, stopped, persona_unreadable; model_failed, invalid_lesson, timed_out, run_unreadable, lost;
+   * unsupported, incomplete_evidence, not_general.
    *
    * @generated from field: string code = 10;
    */
@@ -1050,8 +1050,8 @@ export type LearningReviewJson = {
 
   /**
    * Why it was interrupted, why it failed, or why its proposal became keep. One of: run_started, run_deleted,
-   * switched_off, stopped, persona_unreadable; model_failed, invalid_lesson, timed_out, lost; unsupported,
-   * incomplete_evidence, not_general.
+   * switched_off, stopped, persona_unreadable; model_failed, invalid_lesson, timed_out, run_unreadable, lost;
+   * unsupported, incomplete_evidence, not_general.
    *
    * @generated from field: string code = 10;
    */
