@@ -14,9 +14,9 @@ import (
 	"github.com/roundtable/roundtable/pkg/learning"
 )
 
-// texts returns a skill as it is but for its use, which every run changes.
-func (r *rig) texts(id string) string {
-	res := r.skill(id)
+// texts returns the skill as it is but for its use, which every run changes.
+func (r *rig) texts() string {
+	res := r.skill(skill)
 	return fmt.Sprint(res.Skill.Version, res.Skill.Instruction, res.Skill.Retired, res.Skill.LastChange, len(res.Versions))
 }
 
@@ -27,7 +27,7 @@ func TestAStaleVersionOrProtectionChangesNothing(t *testing.T) {
 		equal(t, "the version", r.learn(revising("revise", 1, "Copy whole sentences.")).SkillVersion, 2)
 		leftAlone := func(version int, why string) {
 			t.Helper()
-			before := r.texts(skill)
+			before := r.texts()
 			for _, action := range []string{"revise", "retire", "replace"} {
 				lesson := revising(action, version, "Do something else.")
 				lesson["name"], lesson["description"] = "another", "For anything."
@@ -35,14 +35,14 @@ func TestAStaleVersionOrProtectionChangesNothing(t *testing.T) {
 				ended(t, review, learning.Failed, "invalid_lesson")
 				holds(t, "the detail", review.Detail, why, true)
 			}
-			equal(t, "the skill", r.texts(skill), before)
+			equal(t, "the skill", r.texts(), before)
 			equal(t, "skills", len(r.audience(own.Name).Skills), 1)
 		}
-		before := r.texts(skill)
+		before := r.texts()
 		refused(r.RetireSkill(t.Context(), &pb.RetireSkillRequest{SkillId: skill, ExpectedVersion: 1}))(t, connect.CodeFailedPrecondition, "at version 2, not 1")
 		refused(r.RollBackSkill(t.Context(), &pb.RollBackSkillRequest{SkillId: skill, ExpectedVersion: 1}))(t, connect.CodeFailedPrecondition, "at version 2, not 1")
 		refused(r.RetireSkill(t.Context(), &pb.RetireSkillRequest{SkillId: skill}))(t, connect.CodeInvalidArgument, "expected_version is required")
-		equal(t, "the skill", r.texts(skill), before)
+		equal(t, "the skill", r.texts(), before)
 		leftAlone(1, "at version 2, not 1")
 		protect := func(on bool) {
 			testbed.Must(r.ProtectSkill(t.Context(), &pb.ProtectSkillRequest{SkillId: skill, ExpectedVersion: 2, Protected: on}))(t)

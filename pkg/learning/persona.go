@@ -159,8 +159,8 @@ func (t *Tenant) DecideChange(id int32, approve bool, act Act) (*pb.LearningReco
 	case status:
 		return nil, nil
 	case changePending:
-		others := slices.DeleteFunc(record.PersonaChanges, func(c *pb.PersonaChange) bool { return c.Id == id })
-		record.PersonaChanges = append(others, decided(change, status, act))
+		record.PersonaChanges = slices.DeleteFunc(record.PersonaChanges, func(c *pb.PersonaChange) bool { return c.Id == id })
+		record.PersonaChanges = append(record.PersonaChanges, decided(change, status, act))
 		return record, nil
 	}
 	return nil, run.Refuse(run.ErrState, "persona change %d is already %s", id, ChangeStatusName(change.Status))

@@ -31,7 +31,7 @@ func (s *service) GetPersona(ctx context.Context, _ *pb.GetPersonaRequest) (*pb.
 	}
 	pending := t.PendingChanges()
 	decided := slices.DeleteFunc(slices.Clone(t.Changes), func(c *pb.PersonaChange) bool { return c.DecidedAt == nil })
-	res.Versions, res.Changes = latest(t.Personas[1:], shownVersions), append(pending[:min(len(pending), shownPending)], latest(decided, shownDecided)...)
+	res.Versions, res.Changes = latest(t.Personas[1:], shownVersions), slices.Concat(pending[:min(len(pending), shownPending)], latest(decided, shownDecided))
 	return res, nil
 }
 
