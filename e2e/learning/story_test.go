@@ -8,6 +8,7 @@ import (
 
 	"github.com/roundtable/roundtable/internal/script"
 	"github.com/roundtable/roundtable/internal/testbed"
+	"github.com/roundtable/roundtable/pkg/archive"
 	"github.com/roundtable/roundtable/pkg/eventstore"
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
 	"github.com/roundtable/roundtable/pkg/learning"
@@ -104,8 +105,10 @@ func TestASkillIsNeverEvidence(t *testing.T) {
 			}
 			return script.Good(c)
 		})
-		task := r.Ask(question).Tasks[0]
-		equal(t, "the failure", task.Rejected[0].Failures[0].Code, "unverified_evidence_ref")
+		done := r.Ask(question)
+		equal(t, "the failure", done.Tasks[0].Rejected[0].Failures[0].Code, "unverified_evidence_ref")
+		testbed.Must(archive.Verify(testbed.Must(r.Export(t.Context(), done.Id))(t)))(t)
+		equal(t, "the quality", done.Report.Quality, pb.Quality_QUALITY_ACCEPTED)
 		equal(t, "the rate", r.skill(skill).Skill.Use.GetAcceptanceRate(), 0.5)
 	})
 }

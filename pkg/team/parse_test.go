@@ -60,6 +60,7 @@ func TestFaults(t *testing.T) {
 		{minimal + "tenants: []", "names nobody"},
 		{minimal + "mode: groupchat", `did you mean "group_chat"?`},
 		{minimal + "write_policy: never", "the choices are auto, confirm_high_risk, confirm_all"},
+		{minimal + "learning: {audience: tenants}", `did you mean "tenant"?`},
 		{minimal + "schema_repair: maybe", "must be true or false"},
 		{minimal + "quality: {max_reworks: -1}", "quality.max_reworks: must be a whole number, 0 or more"},
 		{minimal + "quality: {min_chars: 1.5}", "must be a whole number"},
