@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"log/slog"
 	"os"
 	"slices"
@@ -10,10 +11,12 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"github.com/roundtable/roundtable/pkg/documents"
 	"github.com/roundtable/roundtable/pkg/node"
 	"github.com/roundtable/roundtable/pkg/telemetry"
+	"github.com/roundtable/roundtable/services/console"
 )
 
 // flushTimeout is how long telemetry may take to send what is left.
@@ -25,14 +28,16 @@ type serving struct {
 	offer
 	listen, cert, key   string
 	logLevel, logFormat string
+	consoleHosts        []string
 }
 
 func (a *app) serveCommand() *cobra.Command {
 	s := &serving{Config: node.Config{Limits: node.DefaultLimits}}
 	cmd := &cobra.Command{
-		Use: "serve", Short: "Run the API and the services", Args: takes(0, 0),
-		Long: `Run the API and the services. With no other flags it needs nothing installed: the
-store is SQLite and the bus is embedded, both in the data folder.
+		Use: "serve", Short: "Run the API, the web console and the services", Args: takes(0, 0),
+		Long: `Run the API, the web console and the services. With no other flags it needs nothing
+installed: the store is SQLite and the bus is embedded, both in the data folder.
+It prints a link that signs you in to the console.
 
 SIGINT or SIGTERM lets the calls in flight finish; a second one exits at once.
 Either way, unfinished runs go on at the next start.`,
@@ -46,6 +51,7 @@ Either way, unfinished runs go on at the next start.`,
 	flags.StringVar(&s.listen, "listen", "127.0.0.1:7420", "take calls at `HOST:PORT`; port 0 picks a free one")
 	flags.StringVar(&s.cert, "tls-cert", "", "serve TLS with this PEM `FILE`")
 	flags.StringVar(&s.key, "tls-key", "", "the PEM `FILE` with the key of --tls-cert")
+	flags.StringSliceVar(&s.consoleHosts, "console-hosts", nil, "host `NAMES`, besides localhost, under which the console answers without TLS")
 	flags.StringSliceVar(&s.Services, "services", nil, "run only these `NAMES` of "+strings.Join(node.Services, ", "))
 	addStoreFlags(cmd, &s.Config)
 	flags.StringVar(&s.Bus.Listen, "nats-listen", "", "open the embedded bus to consumers at `HOST:PORT`")
@@ -101,6 +107,8 @@ func (s *serving) check() error {
 		return usagef("--services leaves %s to other processes, and they cannot reach an embedded bus; give them all one --nats-url", strings.Join(absent, ", "))
 	case s.Bus.URL != "" && s.Bus.Listen != "":
 		return usagef("--nats-listen opens the embedded bus, and --nats-url replaces it; give only one")
+	case slices.ContainsFunc(s.consoleHosts, func(host string) bool { return host == "" || strings.ContainsAny(host, ":/* ") }):
+		return usagef("--console-hosts takes names such as roundtable.example.com, with no scheme, port or wildcard")
 	case (s.cert == "") != (s.key == ""):
 		return usagef("TLS needs both --tls-cert and --tls-key")
 	case min(limits.RequestBytes, limits.Documents, limits.RunningRuns, limits.WaitingRuns) < 1 || min(limits.DocumentBytes, s.UnpackedBytes) < 1:
@@ -149,11 +157,11 @@ func (a *app) serve(ctx context.Context, s *serving) (err error) {
 		return err
 	}
 	defer stop()
-	at, err := n.Listen(s.listen, s.cert, s.key)
+	at, err := n.Listen(s.listen, s.cert, s.key, s.consoleHosts...)
 	if err != nil {
 		return err
 	}
-	if err := a.announce(s, at.URL, n.API != nil); err != nil {
+	if err := a.announce(s, at); err != nil {
 		return err
 	}
 	<-ctx.Done()
@@ -162,12 +170,12 @@ func (a *app) serve(ctx context.Context, s *serving) (err error) {
 }
 
 // announce says on standard output, in one write, that the server takes calls.
-func (a *app) announce(s *serving, url string, hasAPI bool) error {
-	facts, text := map[string]any{"url": url}, "Roundtable is listening on "+url
+func (a *app) announce(s *serving, at node.Listening) error {
+	facts, text := map[string]any{"url": at.URL}, "Roundtable is listening on "+at.URL
 	if s.Services != nil {
 		facts["services"], text = s.Services, text+"\n  Services:     "+strings.Join(s.Services, ", ")
 	}
-	if hasAPI {
+	if at.Console != nil {
 		var names, shown []string
 		for _, t := range s.Teams {
 			if names, shown = append(names, t.Name), append(shown, t.Name); t.Name == s.DefaultTeam {
@@ -180,6 +188,13 @@ func (a *app) announce(s *serving, url string, hasAPI bool) error {
 		}
 		facts["teams"], facts["defaultTeam"], facts["tokenIn"] = names, s.DefaultTeam, token
 		text += "\n  Teams:        " + strings.Join(shown, ", ") + "\n  Admin token:  in " + token
+		// A server that others can reach keeps the link out of its log, whose readers need not be admins.
+		link, note := at.URL, ""
+		if at.Loopback || term.IsTerminal(int(os.Stdout.Fd())) {
+			link += at.Console.SignInPath()
+			note = fmt.Sprintf("\n                This link signs you in once, within %.0f minutes.", console.LinkLife.Minutes())
+		}
+		facts["consoleUrl"], text = link, text+"\n  Console:      "+link+note
 	}
 	return a.result(facts, "%s", text)
 }

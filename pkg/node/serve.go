@@ -1,6 +1,7 @@
 package node
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -11,7 +12,10 @@ import (
 	"path/filepath"
 	"time"
 
+	"connectrpc.com/connect/v2/connectinprocess"
+
 	"github.com/roundtable/roundtable/services/api"
+	"github.com/roundtable/roundtable/services/console"
 )
 
 const (
@@ -20,18 +24,38 @@ const (
 	shutdownTimeout = 5 * time.Second
 )
 
-// Listen serves /healthz, /readyz and, if the node runs it, the API, until the node closes. With a certificate and a
-// key, which are PEM files, it uses TLS. It returns where it listens.
-func (n *Node) Listen(address, cert, key string) (Address, error) {
+// Listening says where a node takes calls.
+type Listening struct {
+	Address
+	// Loopback is true if only this machine can reach it.
+	Loopback bool
+	// Console is served wherever the API is, and is nil elsewhere.
+	Console *console.Console
+}
+
+// Listen serves /healthz, /readyz and, if the node runs the API, that and the web console, until the node closes. With
+// a certificate and a key, which are PEM files, it uses TLS. Without, the console answers only as localhost, an IP
+// address, the host in address or one of consoleHosts.
+func (n *Node) Listen(address, cert, key string, consoleHosts ...string) (Listening, error) {
+	at, mux := Listening{Address: Address{URL: "http://"}}, n.probes()
+	if n.API != nil {
+		host, _, _ := net.SplitHostPort(address) // net.Listen refuses a malformed one
+		at.Console = console.New(console.Config{
+			API: connectinprocess.New(n.API), OperatorToken: n.Token, Hosts: append([]string{host}, consoleHosts...),
+			DocumentBytes: cmp.Or(n.config.Limits, DefaultLimits).DocumentBytes,
+		})
+		api.Mount(mux, n.API)
+		mux.Handle("/", at.Console)
+	}
 	protocols := new(http.Protocols)
 	protocols.SetHTTP1(true)
 	protocols.SetHTTP2(true)
 	protocols.SetUnencryptedHTTP2(true)
 	server := &http.Server{
-		Handler: n.handler(), Protocols: protocols, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
+		Handler: mux, Protocols: protocols, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
 		ErrorLog: slog.NewLogLogger(slog.Default().Handler(), slog.LevelDebug),
 	}
-	at, serve := Address{URL: "http://"}, server.Serve
+	serve := server.Serve
 	if cert != "" || key != "" {
 		pair, err := tls.LoadX509KeyPair(cert, key)
 		if err != nil {
@@ -46,7 +70,7 @@ func (n *Node) Listen(address, cert, key string) (Address, error) {
 		return at, fmt.Errorf("%w; choose another address with --listen", err)
 	}
 	bound := *listener.Addr().(*net.TCPAddr)
-	if bound.IP.IsUnspecified() {
+	if at.Loopback = bound.IP.IsLoopback(); bound.IP.IsUnspecified() {
 		bound.IP = net.IPv4(127, 0, 0, 1)
 	}
 	at.URL += bound.String()
@@ -63,10 +87,10 @@ func (n *Node) Listen(address, cert, key string) (Address, error) {
 			server.Close()
 		}
 	})
-	return at, n.advertise(at)
+	return at, n.advertise(at.Address)
 }
 
-func (n *Node) handler() http.Handler {
+func (n *Node) probes() *http.ServeMux {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) {
@@ -81,8 +105,5 @@ func (n *Node) handler() http.Handler {
 			fmt.Fprintln(w, "ok")
 		}
 	})
-	if n.API != nil {
-		api.Mount(mux, n.API)
-	}
 	return mux
 }

@@ -22,12 +22,15 @@ var (
 )
 
 // Fragment returns Markdown as HTML that is as inert as that of HTML, for use inside a page. A citation is a link of
-// the class "cite" to citeURL followed by the fact's id. Headings start at <h3>, below those of the page.
+// the class "cite", with no brackets, to citeURL and the fact's id. Headings start at <h3>, below those of the page.
 func Fragment(markdown, citeURL string) (string, error) {
 	document := parseInert([]byte(markdown), citeURL)
 	_ = ast.Walk(document, func(n ast.Node, entering bool) (ast.WalkStatus, error) { // the visitor returns no error
 		if heading, ok := n.(*ast.Heading); ok && entering {
 			heading.Level = min(max(heading.Level+1, 3), 6)
+		} else if link, ok := n.(*ast.Link); ok && entering && link.Attributes() != nil {
+			mark := &link.FirstChild().(*ast.Text).Segment
+			mark.Start, mark.Stop = mark.Start+1, mark.Stop-1
 		}
 		return ast.WalkContinue, nil
 	})
@@ -36,19 +39,16 @@ func Fragment(markdown, citeURL string) (string, error) {
 	return body.String(), err
 }
 
-// Section is one of the parts that code writes after the answer.
-type Section struct {
-	Title, Markdown string
-}
-
-// Split takes a report apart. It goes by position, so that no answer can pass for a section.
-func Split(report *pb.Report) (notice, answer string, sections []Section) {
+// Split takes a report apart: the offline notice if any, the answer, and the Markdown of each section that code wrote
+// after it, by title. It goes by position, so that no answer can pass for a section.
+func Split(report *pb.Report) (notice, answer string, sections map[string]string) {
 	if strings.HasPrefix(report.Markdown, offlineNotice) {
 		notice = offlineNotice
 	}
+	sections = map[string]string{}
 	for _, section := range strings.Split(report.Markdown[report.AnswerEnd:], "\n## ")[1:] {
 		title, body, _ := strings.Cut(section, "\n")
-		sections = append(sections, Section{title, body})
+		sections[title] = body
 	}
 	return notice, report.Markdown[report.AnswerStart:report.AnswerEnd], sections
 }
