@@ -48,6 +48,8 @@ type tab struct {
 
 	mu               sync.Mutex
 	requests, faults []string
+	// streams counts the live streams that the server has taken.
+	streams int
 }
 
 func newTab(t *testing.T) *tab {
@@ -82,6 +84,10 @@ func (b *tab) hear(event any) {
 	switch e := event.(type) {
 	case *network.EventRequestWillBeSent:
 		b.requests = append(b.requests, e.Request.URL)
+	case *network.EventResponseReceived:
+		if e.Response.MimeType == "text/event-stream" {
+			b.streams++
+		}
 	case *runtime.EventExceptionThrown:
 		b.faults = append(b.faults, e.ExceptionDetails.Text+" "+e.ExceptionDetails.Exception.Description)
 	case *log.EventEntryAdded:
@@ -96,6 +102,19 @@ func (b *tab) asked() []string {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	return slices.Clone(b.requests)
+}
+
+// streaming does something, and waits until the page has a new live stream. A draft from before that is not seen.
+func (b *tab) streaming(after func()) {
+	b.t.Helper()
+	count := func() int {
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		return b.streams
+	}
+	before := count()
+	after()
+	testbed.Eventually(b.t, "the page follows the run", func() bool { return count() > before })
 }
 
 func (b *tab) do(actions ...chromedp.Action[chromedp.Void]) {

@@ -33,7 +33,7 @@ func TestFromSignInToCitation(t *testing.T) {
 	b.sees(".files li", "incident-report.md", "Ready")
 	b.press("Remove wrong.txt")
 	b.reach("incident-review")
-	b.do(chromedp.KeyEvent(kb.Tab, chromedp.KeyModifiers(chromedp.ModifierShift)), chromedp.KeyEvent(kb.Enter))
+	b.press("Start")
 
 	b.sees("#progress", "The manager is planning")
 	b.sees("#unread", "scan.pdf")
@@ -85,7 +85,7 @@ func TestFromSignInToCitation(t *testing.T) {
 	b.until(`!document.querySelector("#panel").open && document.activeElement.innerText === %s`, cited)
 
 	b.press("More")
-	if _, err := archive.Verify(t.Context(), testbed.Must(os.ReadFile(b.download("Whole run", ".json")))(t), 0); err != nil {
+	if _, err := archive.Verify(testbed.Must(os.ReadFile(b.download("Whole run", ".json")))(t)); err != nil {
 		t.Error(err)
 	}
 	b.press("Approvals")

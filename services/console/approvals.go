@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/roundtable/roundtable/internal/words"
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
 )
 
@@ -63,6 +64,15 @@ func decide(v *visit) error {
 }
 
 type namedText struct{ Name, Text string }
+
+// toolName parts SERVER__TOOL into the server's name and the tool in words.
+func toolName(name string) namedText {
+	server, tool, ok := strings.Cut(words.Visible(name), "__")
+	if !ok {
+		return namedText{Text: server}
+	}
+	return namedText{server, capital(words.Spaced(tool))}
+}
 
 // longTexts returns the arguments that are several lines of text, which are hard to read as JSON.
 func longTexts(arguments string) (texts []namedText) {

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/roundtable/roundtable/pkg/conversation"
@@ -56,6 +57,12 @@ func conversationPage(v *visit) error {
 	})
 	if err != nil {
 		return err
+	}
+	// A question that still waits is shown with its form, below the messages.
+	waiting := view.Latest.Questions()
+	for n := len(all); n > 0 && all[n-1].Kind == pb.MessageKind_MESSAGE_KIND_QUESTION &&
+		slices.ContainsFunc(waiting, func(q question) bool { return q.Text == all[n-1].Text }); n-- {
+		all = all[:n-1]
 	}
 	end := len(all)
 	if before := int(v.number("before")); before > 0 && before < end {

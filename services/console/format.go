@@ -44,6 +44,7 @@ var functions = template.FuncMap{
 	"phrase":   words.Phrase,
 	"exact":    words.Exact,
 	"visible":  words.Visible,
+	"tool":     toolName,
 	"texts":    longTexts,
 	"source":   run.SourceName,
 	"badge":    badgeOf,
@@ -99,13 +100,14 @@ func money(cost float64) string {
 	return humanize.FormatFloat("#,###.##", cost)
 }
 
-// took is how long a run took, or has been going.
-func took(r *pb.Run) string {
-	end := time.Now()
-	if r.EndedAt != nil {
-		end = r.EndedAt.AsTime()
+// took is how long a run that has ended took.
+func took(r *pb.Run) string { return duration(r.EndedAt.AsTime().Sub(r.CreatedAt.AsTime())) }
+
+func duration(d time.Duration) string {
+	if d < time.Second {
+		return strconv.FormatInt(d.Milliseconds(), 10) + "ms"
 	}
-	return words.Duration(end.Sub(r.CreatedAt.AsTime()))
+	return words.Duration(d)
 }
 
 func ago(t, now time.Time) string {

@@ -2,6 +2,7 @@ package console
 
 import (
 	"net/http"
+	"strings"
 
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
 	"github.com/roundtable/roundtable/pkg/report"
@@ -13,14 +14,16 @@ const maxListed = 100
 // reply is a report in the parts that the pages lay out.
 type reply struct {
 	*pb.Run
-	Notice, Answer string
-	// Sections holds the Markdown that code wrote after the answer, by title.
-	Sections map[string]string
+	// Risks is the section "Gaps and risks" without the gaps, which open it and which the pages put in plainer words.
+	Notice, Answer, Risks string
 }
 
 func replyOf(r *pb.Run) *reply {
 	notice, answer, sections := report.Split(r.Report)
-	return &reply{r, notice, answer, sections}
+	const bullet = "\n- "
+	items := strings.Split(sections["Gaps and risks"], bullet)
+	risks := items[min(1+len(r.Report.Gaps), len(items)):]
+	return &reply{r, notice, answer, strings.Join(append([]string{""}, risks...), bullet)}
 }
 
 // covered is the documents that were seen to the same extent.

@@ -110,7 +110,7 @@ func activityPage(v *visit, r *runView) error {
 			} else if e.GetRunSubmitted() != nil {
 				who = r.SubmittedBy
 			}
-			entries = append(entries, entry{e, words.Duration(e.Time.AsTime().Sub(r.CreatedAt.AsTime())), who, text})
+			entries = append(entries, entry{e, duration(e.Time.AsTime().Sub(r.CreatedAt.AsTime())), who, text})
 		}
 		if len(entries) > eventsPerPage {
 			break

@@ -60,13 +60,16 @@ func timelineOf(s *run.State, now time.Time) timeline {
 			l.Spans[i].X, l.Spans[i].Width = share(min(from, width-length), width), share(length, width)
 		}
 	}
+	if !slices.ContainsFunc(lanes, func(l lane) bool { return len(l.Spans) > 0 }) {
+		return timeline{}
+	}
 	for quarter := range 5 {
 		t.Ticks = append(t.Ticks, seconds(along(drawn, actual, width*float64(quarter)/4)))
 	}
 	return t
 }
 
-func seconds(n float64) string { return words.Duration(time.Duration(n * float64(time.Second))) }
+func seconds(n float64) string { return duration(time.Duration(n * float64(time.Second))) }
 
 func lanesOf(s *run.State, now time.Time) (lanes []lane, end float64) {
 	lanes, positions := []lane{{Name: "Manager"}}, map[string]int{}
@@ -76,7 +79,7 @@ func lanesOf(s *run.State, now time.Time) (lanes []lane, end float64) {
 	start, since := s.Log[0].Time.AsTime(), make([]float64, len(lanes))
 	add := func(position int, kind, title string) {
 		if from := since[position]; end > from {
-			lanes[position].Spans = append(lanes[position].Spans, span{Kind: kind, Title: capital(title) + " (" + seconds(end-from) + ")", from: from, to: end})
+			lanes[position].Spans = append(lanes[position].Spans, span{Kind: kind, Title: title + " (" + seconds(end-from) + ")", from: from, to: end})
 		}
 		since[position] = end
 	}
