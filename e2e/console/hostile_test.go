@@ -28,7 +28,7 @@ func hostile(t *testing.T) string {
 // not lean on the security policy.
 func (b *tab) inert() {
 	b.t.Helper()
-	b.until(`document.querySelector("main").innerHTML.includes("&lt;script&gt;window.ran=true")`)
+	b.until(`[...document.querySelectorAll("main, main input")].some(e => (e.value ?? e.textContent).includes("<script>window.ran=true"))`)
 	live := testbed.Must(evaluate[[]string](b, `[...document.querySelectorAll("*")].filter(e => window.ran ||
 		e.matches("img, iframe, object, embed, script:not([src^='/static/']), a[href]:not([href^='/'], [href^='#'], [href^='?'], [href^='http'])") ||
 		e.getAttributeNames().some(name => name.startsWith("on"))).map(e => e.cloneNode().outerHTML)`))(b.t)
@@ -61,7 +61,7 @@ func TestHostileTextStaysText(t *testing.T) {
 		case c.Seat == "impact":
 			return script.Use("submit_delivery", script.Args{"conclusion": attack, "blocked": attack})
 		case c.Stage == script.Work && c.Turns() == 0:
-			return script.Use("read_document", script.Args{"path": name}).And(script.Use(ticket, script.Args{"title": attack + "\n" + attack}))
+			return script.Use("read_document", script.Args{"path": name}).And(script.Use(ticket, script.Args{"title": "<script>alert(1)</script>\n<img src=y onerror=alert(1)>"}))
 		case c.Stage == script.Work && c.Turns() == 1:
 			return script.Deliver(attack, claims("Not there: "+attack)...)
 		case c.Stage == script.Work:
@@ -100,7 +100,7 @@ func TestHostileTextStaysText(t *testing.T) {
 
 	run := "/runs/" + r.Id
 	for _, path := range []string{
-		"/", "/runs", "/runs?by=" + url.QueryEscape(attack), "/conversations", "/conversations/" + r.ConversationId, "/approvals?show=decided",
+		"/", "/runs", "/runs?by=" + url.QueryEscape(`"><script>window.ran=true</script>`), "/conversations", "/conversations/" + r.ConversationId, "/approvals?show=decided",
 		run + "/tasks", run + "/ledger", run + "/activity", run + "/evidence/E2", run + "/retry", run + "/delete",
 		"/runs/" + url.PathEscape("<script>window.ran=true</script>"), run,
 	} {

@@ -32,6 +32,7 @@ func TestFromSignInToCitation(t *testing.T) {
 	b.sees(".files li", "scan.pdf", "Cannot be read")
 	b.sees(".files li", "incident-report.md", "Ready")
 	b.press("Remove wrong.txt")
+	b.look("attached")
 	b.reach("incident-review")
 	b.press("Start")
 
@@ -59,6 +60,7 @@ func TestFromSignInToCitation(t *testing.T) {
 
 	b.press("Approve with these")
 	b.sees(".problem", "The edited arguments are not valid")
+	b.look("editing")
 	b.write("The arguments to run", `{"title": "Check all five"}`)
 	b.press("Approve with these")
 	b.sees(".toast", "Approved")
@@ -78,6 +80,7 @@ func TestFromSignInToCitation(t *testing.T) {
 	b.press(cited)
 	b.sees("#panel", "An expired client certificate caused the outage.", "incident-report.md", "line 12", "the card processor")
 	b.until(`document.querySelector("#panel mark").innerText === %s`, causeQuote)
+	b.look("citation")
 	b.lacks("No customer was charged twice")
 	b.press("Show all that the seat saw")
 	b.sees("#panel", "No customer was charged twice")
@@ -85,6 +88,7 @@ func TestFromSignInToCitation(t *testing.T) {
 	b.until(`!document.querySelector("#panel").open && document.activeElement.innerText === %s`, cited)
 
 	b.press("More")
+	b.look("menu")
 	if _, err := archive.Verify(testbed.Must(os.ReadFile(b.download("Whole run", ".json")))(t)); err != nil {
 		t.Error(err)
 	}

@@ -3,9 +3,11 @@ package console
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	cdpbrowser "github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
@@ -42,12 +44,16 @@ func (b *tab) press(name string) {
 	b.do(chromedp.KeyEvent(kb.Enter))
 }
 
-// write types in place of what a field holds.
+// write puts text in place of what a field holds. If the text ends in Enter, that key is pressed.
 func (b *tab) write(name, text string) {
 	b.t.Helper()
 	b.reach(name)
 	testbed.Must(evaluate[bool](b, `(document.activeElement.select(), true)`))(b.t)
-	b.do(chromedp.KeyEvent(text))
+	text, enter := strings.CutSuffix(text, kb.Enter)
+	testbed.Must(chromedp.Call(b.ctx, input.InsertText, input.InsertTextParams{Text: text}))(b.t)
+	if enter {
+		b.do(chromedp.KeyEvent(kb.Enter))
+	}
 }
 
 // attach chooses files in the picker, which is the browser's own.

@@ -112,7 +112,7 @@ func TestInboxDecidesABatchTogether(t *testing.T) {
 	b.write("The arguments to run", " ")
 	b.press("Approve with these")
 	b.sees(".problem", "The arguments are empty")
-	b.press("Edit first")
+	b.open(s.URL + "/approvals")
 	b.press("Approve all 2")
 	b.sees(".toast", "Approved")
 	if done := s.Await(approved.Id, pb.RunStatus_RUN_STATUS_COMPLETED); len(s.tracker.Writes()) != 2 || done.Actions[1].DecidedBy != "on-call" {

@@ -104,7 +104,9 @@ func money(cost float64) string {
 func took(r *pb.Run) string { return duration(r.EndedAt.AsTime().Sub(r.CreatedAt.AsTime())) }
 
 func duration(d time.Duration) string {
-	if d < time.Second {
+	if d == 0 {
+		return "0"
+	} else if d < time.Second {
 		return strconv.FormatInt(d.Milliseconds(), 10) + "ms"
 	}
 	return words.Duration(d)

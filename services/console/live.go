@@ -3,6 +3,7 @@ package console
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
@@ -19,24 +20,31 @@ type news struct {
 // live tells a page when to fetch itself again. However the stream ends, the page does so once more, and that shows
 // the report, the error or the sign-in form, or gives it a new stream.
 func live(v *visit) error {
-	stream, err := v.WatchRun(v.ctx, &pb.WatchRunRequest{RunId: v.id(), AfterSeq: int64(v.number("after"))})
+	// The watch starts one event early. That one is not news, but shows that the API has let the caller in and listens.
+	seen := int64(v.number("after"))
+	stream, err := v.WatchRun(v.ctx, &pb.WatchRunRequest{RunId: v.id(), AfterSeq: max(0, seen-1)})
 	if err != nil {
 		return err
 	}
 	defer stream.Close()
+	item, refused := stream.Receive()
+	if refused != nil {
+		return refused
+	}
 	v.w.Header().Set("Content-Type", "text/event-stream")
 	v.w.Header().Set("X-Accel-Buffering", "no") // for nginx
-	for out := http.NewResponseController(v.w); out.Flush() == nil; {
-		item, err := stream.Receive()
-		if err != nil {
-			break
-		}
-		n := news{Task: item.GetEvent().GetTask(), Moved: true}
+	for out := http.NewResponseController(v.w); item != nil; item, _ = stream.Receive() {
 		if d := item.GetDelta(); d != nil {
-			n = news{Task: d.Task, Draft: d.Text, First: d.First}
+			news{Task: d.Task, Draft: d.Text, First: d.First}.write(v.w)
+		} else if e := item.GetEvent(); e.GetSeq() > seen {
+			news{Task: e.Task, Moved: true}.write(v.w)
 		}
-		data, _ := json.Marshal(n) // strings and booleans cannot fail
-		fmt.Fprintf(v.w, "data: %s\n\n", data)
+		_ = out.Flush() // a browser that has gone ends the watch through its context
 	}
 	return nil
+}
+
+func (n news) write(w io.Writer) {
+	data, _ := json.Marshal(n) // strings and booleans cannot fail
+	fmt.Fprintf(w, "data: %s\n\n", data)
 }

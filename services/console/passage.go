@@ -31,8 +31,16 @@ type passage struct {
 // An extent says how much of a text is shown around a quote.
 type extent func(text string, start, end int) (from, to int)
 
+// nearby keeps to whole lines where it has more than the quote's own.
 func nearby(text string, start, end int) (from, to int) {
-	return evidence.Around(text, start, end, contextChars)
+	from, to = evidence.Around(text, start, end, contextChars)
+	if i := strings.IndexByte(text[from:start], '\n'); from > 0 && i >= 0 {
+		from += i + 1
+	}
+	if i := strings.LastIndexByte(text[end:to], '\n'); to < len(text) && i >= 0 {
+		to = end + i
+	}
+	return from, to
 }
 
 func whole(text string, _, _ int) (from, to int) { return 0, len(text) }
@@ -70,7 +78,8 @@ func passageOf(e *pb.Evidence, start, end int, shown extent) passage {
 	if strings.HasSuffix(e.Source.GetPath(), ".md") {
 		text = text[:from] + unwrap(text[from:to])
 	}
-	p := passage{Evidence: e, Title: run.SourceName(e.Source), Before: text[from:start], Quote: text[start:end], After: text[end:to]}
+	p := passage{Evidence: e, Title: run.SourceName(e.Source), Quote: text[start:end]}
+	p.Before, p.After = strings.TrimLeft(text[from:start], "\n"), strings.TrimRight(text[end:to], "\n")
 	if strings.TrimSpace(e.Text[:from]) != "" {
 		p.Before, p.Cut = "… "+p.Before, true
 	}

@@ -98,11 +98,12 @@ type entry struct {
 }
 
 func activityPage(v *visit, r *runView) error {
+	log := r.State.Log
+	if before := int(v.number("page")); before > 0 {
+		log = log[:min(before-1, len(log))]
+	}
 	var entries []entry
-	for _, e := range slices.Backward(r.State.Log) {
-		if before := int64(v.number("page")); before > 0 && e.Seq >= before {
-			continue
-		}
+	for _, e := range slices.Backward(log) {
 		if text := words.Event(e); text != "" {
 			who := "Manager"
 			if t := r.State.Task(e.Task); t != nil {

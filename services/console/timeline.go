@@ -54,9 +54,11 @@ func timelineOf(s *run.State, now time.Time) timeline {
 	width := drawn[len(drawn)-1]
 	t := timeline{Lanes: lanes, Squeezed: width < .99*end}
 	for _, l := range lanes {
+		// Short spans are drawn last, over the edges of their neighbours.
+		slices.SortStableFunc(l.Spans, func(a, b span) int { return cmp.Compare(b.to-b.from, a.to-a.from) })
 		for i, sp := range l.Spans {
 			from, to := along(actual, drawn, sp.from), along(actual, drawn, sp.to)
-			length := max(to-from, width/250) // so that the shortest can be seen
+			length := max(to-from, width/120) // so that the shortest can be seen
 			l.Spans[i].X, l.Spans[i].Width = share(min(from, width-length), width), share(length, width)
 		}
 	}
