@@ -89,7 +89,7 @@ func (b *tab) hear(event any) {
 			b.streams++
 		}
 	case *runtime.EventExceptionThrown:
-		b.faults = append(b.faults, e.ExceptionDetails.Text+" "+e.ExceptionDetails.Exception.Description)
+		b.faults = append(b.faults, fmt.Sprint(e.ExceptionDetails.Text, e.ExceptionDetails.Exception))
 	case *log.EventEntryAdded:
 		if e.Entry.Source == "security" {
 			b.faults = append(b.faults, e.Entry.Text)
@@ -141,11 +141,11 @@ func evaluate[T any](b *tab, expression string, args ...any) (T, error) {
 	return chromedp.Run(ctx, chromedp.Evaluate[T](fmt.Sprintf(expression, args...)))
 }
 
-// until waits for an expression to be true of a page that has loaded, across any navigation.
+// until waits for an expression to be true of a page that has loaded and is sending no form, across any navigation.
 func (b *tab) until(expression string, args ...any) {
 	b.t.Helper()
 	testbed.Eventually(b.t, fmt.Sprint(expression, args), func() bool {
-		holds, err := evaluate[bool](b, `document.readyState === "complete" && !!(`+expression+`)`, slices.Clone(args)...)
+		holds, err := evaluate[bool](b, `document.readyState === "complete" && !document.querySelector(".sending") && !!(`+expression+`)`, slices.Clone(args)...)
 		return err == nil && holds
 	})
 }

@@ -30,6 +30,7 @@ func TestConversationWithQuestionsAndAFollowUp(t *testing.T) {
 	r := s.Ask("What happened?")
 	b := signIn(t, s.URL, testbed.Token)
 	b.press("Conversations")
+	b.sees("h1", "Conversations")
 	b.press("What happened?")
 	b.sees(".needed", "The manager has a question", "Which outage?")
 	b.write("Your answer", "The one in March.")

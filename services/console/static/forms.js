@@ -26,10 +26,12 @@ document.addEventListener("submit", async (event) => {
   event.preventDefault();
   if (form.ariaBusy) return;
   form.ariaBusy = "true";
+  document.body.classList.add("sending");
   form.querySelector(".problem")?.remove();
   const problem = await send(form, event.submitter).catch(() => "The server did not answer. Try again in a moment.");
   if (!problem) return;
   form.ariaBusy = null;
+  document.body.classList.remove("sending");
   const note = Object.assign(document.createElement("p"), { className: "problem", role: "alert", textContent: problem });
   (form.querySelector(".composer") ?? form.querySelector("form > button") ?? form.lastElementChild)?.after(note);
 });
