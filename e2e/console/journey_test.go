@@ -18,9 +18,10 @@ import (
 func TestFromSignInToCitation(t *testing.T) {
 	planning, review := mcptest.NewGate(t), mcptest.NewGate(t)
 	s := newScene(t, func(c *script.Call) script.Reply {
-		if c.Stage == script.Plan {
+		switch c.Stage {
+		case script.Plan:
 			planning.Pass()
-		} else if c.Stage == script.Review {
+		case script.Review:
 			review.Pass()
 		}
 		return play(c)

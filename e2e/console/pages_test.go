@@ -115,12 +115,13 @@ func (b *tab) has(selector string) bool {
 	return testbed.Must(evaluate[bool](b, `document.querySelector(%s) !== null`, selector))(b.t)
 }
 
+var namedRoles = []string{"button", "link", "textbox", "combobox", "checkbox", "radio", "image", "heading"}
+
 // look checks the page that is open, and saves pictures of it if those are wanted.
 func (b *tab) look(name string) {
 	b.t.Helper()
 	for _, node := range testbed.Must(chromedp.Call(b.ctx, accessibility.GetFullAXTree, accessibility.GetFullAXTreeParams{}))(b.t).Nodes {
-		if !node.Ignored && strings.Contains(`"button" "link" "textbox" "combobox" "checkbox" "radio" "image" "heading"`, string(node.Role.Value)) &&
-			(node.Name == nil || string(node.Name.Value) == `""`) {
+		if !node.Ignored && slices.Contains(namedRoles, strings.Trim(string(node.Role.Value), `"`)) && (node.Name == nil || string(node.Name.Value) == `""`) {
 			b.t.Errorf("%s has a %s with no name", name, node.Role.Value)
 		}
 	}
