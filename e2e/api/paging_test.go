@@ -14,6 +14,7 @@ import (
 	"github.com/roundtable/roundtable/internal/testbed"
 	"github.com/roundtable/roundtable/internal/testdb"
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
+	"github.com/roundtable/roundtable/pkg/learning"
 	"github.com/roundtable/roundtable/pkg/node"
 )
 
@@ -26,12 +27,16 @@ func with(req proto.Message, field protoreflect.Name, value any) proto.Message {
 
 type page interface{ GetNextPageToken() string }
 
-// walk follows a list to its end. It returns the items, which are the first field of each response, and the tokens.
+// walk follows a list to its end. It returns the items, which are the first list in each response, and the tokens.
 func walk(t *testing.T, c caller, req proto.Message, size int32) (items []proto.Message, tokens []string) {
 	t.Helper()
 	for req = with(req, "page_size", size); ; req = with(req, "page_token", tokens[len(tokens)-1]) {
 		res := testbed.Must(c.call(req))(t)[0]
-		list := res.ProtoReflect().Get(res.ProtoReflect().Descriptor().Fields().Get(0)).List()
+		fields, first := res.ProtoReflect().Descriptor().Fields(), 0
+		for !fields.Get(first).IsList() {
+			first++
+		}
+		list := res.ProtoReflect().Get(fields.Get(first)).List()
 		if size > 0 && list.Len() > int(size) || list.Len() == 0 && len(tokens) > 0 {
 			t.Fatalf("%v gave a page of %d", req, list.Len())
 		}
@@ -61,6 +66,9 @@ func TestEveryListIsPaged(t *testing.T) {
 		for range 10 {
 			long = say(t, s, long.ConversationId, request)
 		}
+		for _, audience := range []string{"user:admin", "user:admin", "user:admin", "user:bob", "tenant"} {
+			teach(t, s, learning.Key{Tenant: "default", Name: audience}, "habit")
+		}
 		c, tested, foreign := operator(t, s), map[protoreflect.FullName]bool{}, ""
 		for req, want := range map[proto.Message]int{
 			&pb.ListRunsRequest{}: 14,
@@ -73,6 +81,10 @@ func TestEveryListIsPaged(t *testing.T) {
 			&pb.ListConversationsRequest{}:                                                                      4,
 			&pb.ListApprovalsRequest{}:                                                                          3,
 			&pb.ListTokensRequest{}:                                                                             3,
+			&pb.GetLearningOverviewRequest{}:                                                                    3,
+			&pb.ListLearningReviewsRequest{}:                                                                    5,
+			&pb.ListSkillsRequest{}:                                                                             2,
+			&pb.GetSkillRequest{SkillId: "habit"}:                                                               3,
 			&pb.ListTeamsRequest{}:                                                                              3,
 		} {
 			whole, _ := walk(t, c, req, 0)
