@@ -147,18 +147,17 @@ func (s *service) create(ctx context.Context, t *turn, claim func(string) []even
 	// A caller that leaves does not stop the commit, so that its first step is issued.
 	unbound, cancel := bounded(context.WithoutCancel(ctx))
 	defer cancel()
-	submit := func(c *run.Change) error {
-		if c.Submit(spec); t.then != nil {
-			t.then(c)
-		}
-		return nil
-	}
 	with := eventstore.Commit{
 		Appends: append(claim(id), journal.Conversations.Append(conversationName(ctx, spec.ConversationId), t.conversation.Seq, started)),
 		Rows:    append(s.keep(who.Tenant, set, journal.Stream(id)), keepSources(spec, journal.Stream(id))...),
 	}
 	err = s.Shelf.Notebook.Starting(unbound, spec, func() error {
-		_, err := r.Create(unbound, submit, with)
+		_, err := r.Create(unbound, func(c *run.Change) error {
+			if c.Submit(spec); t.then != nil {
+				t.then(c)
+			}
+			return nil
+		}, with)
 		return err
 	})
 	if errors.Is(err, eventstore.ErrNoBlob) {
