@@ -104,7 +104,7 @@ func TestOnlyTheHealthChecksAreOpen(t *testing.T) {
 	status := func(path string) int {
 		return statusOf(t, testbed.Must(http.NewRequest(http.MethodGet, s.URL+path, nil))(t))
 	}
-	for path, want := range map[string]int{"/healthz": 200, "/readyz": 200, "/": 404, "/metrics": 404, "/debug/pprof/": 404} {
+	for path, want := range map[string]int{"/healthz": 200, "/readyz": 200, "/": 401, "/metrics": 404, "/debug/pprof/": 404} {
 		if got := status(path); got != want {
 			t.Errorf("GET %s: %d, want %d", path, got, want)
 		}
