@@ -43,12 +43,13 @@ type contender struct {
 var peerEnv = []string{"GOGC=400", "NODE_ENV=production", "DO_NOT_TRACK=1", "LANGSMITH_TRACING=false", "LANGCHAIN_TRACING_V2=false"}
 
 var contenders = []contender{
-	{name: "sqlite", title: "Roundtable, embedded", ours: true, durable: true, start: startRoundtable},
+	{name: "sqlite", title: "Roundtable, embedded", ours: true, durable: true, start: startRoundtable()},
 	{name: "restate", title: "Restate", durable: true, needs: restateServer, callsHome: true, start: startRestate},
-	{name: "postgres", title: "Roundtable, PostgreSQL", ours: true, durable: true, postgres: true, start: startRoundtable},
+	{name: "postgres", title: "Roundtable, PostgreSQL", ours: true, durable: true, postgres: true, start: startRoundtable()},
 	{name: "dbos", title: "DBOS", durable: true, postgres: true, start: func(ctx context.Context, r *rig) (runner, error) {
 		return startPeer(ctx, r, program("dbos"))
 	}},
+	{name: "listening", title: "Roundtable, embedded, bus open", ours: true, durable: true, start: startRoundtable("--nats-listen", "127.0.0.1:15420")},
 	{name: "cluster", title: "Roundtable, nine processes", ours: true, durable: true, postgres: true, start: startCluster},
 	{name: "langgraph", title: "LangGraph", durable: true, postgres: true, needs: "peers/langgraph/node_modules", start: func(ctx context.Context, r *rig) (runner, error) {
 		return startPeer(ctx, r, "node", "--max-semi-space-size=64", "peers/langgraph/app.js")

@@ -16,6 +16,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	wl "github.com/roundtable/roundtable/bench/workload"
 )
 
 var (
@@ -28,6 +30,8 @@ var (
 	binDir   = flag.String("bin", "../bin", "the folder of the roundtable program and of the benchmark's own")
 	chart    = flag.String("chart", "", "an SVG file to draw the runs a second in")
 )
+
+var shape = wl.Reference
 
 // load is one case.
 type load struct {
@@ -44,6 +48,7 @@ func (l load) String() string {
 
 func main() {
 	log.SetFlags(0)
+	flag.Var(&shape, "shape", "the seats of Roundtable's job, and the turns of each; the peers do only the default")
 	flag.Parse()
 	debug.SetGCPercent(1600) // the driver and the stub share the cores, and should take little of them
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

@@ -31,13 +31,15 @@ var web = &http.Client{Timeout: 5 * time.Minute, Transport: &http.Transport{MaxI
 // figures is what one case measured. All is divided over the whole case, with the last runs' tail, so counts are exact.
 type figures struct {
 	perSecond, p50, cpu, peakMB float64
+	// harness is the CPU that the stub and the driver took for a run, from the same cores.
+	harness float64
 	// promptKB and replyKB are the mean sizes of a model call.
 	promptKB, replyKB float64
 }
 
 func (f figures) String() string {
-	return fmt.Sprintf("%.0f runs/s, p50 %.1f ms, %.2f CPU-ms a run, %.0f MB; a call is %.1f KB out and %.1f KB back",
-		f.perSecond, f.p50, f.cpu, f.peakMB, f.promptKB, f.replyKB)
+	return fmt.Sprintf("%.0f runs/s, p50 %.1f ms, %.2f CPU-ms a run and %.2f for the stub and driver, %.0f MB; a call is %.1f KB out and %.1f KB back",
+		f.perSecond, f.p50, f.cpu, f.harness, f.peakMB, f.promptKB, f.replyKB)
 }
 
 // sitting is what one contender did from one empty start.
@@ -57,6 +59,7 @@ func onRig(ctx context.Context, c contender, do func(*rig, runner) error) (err e
 	}
 	defer web.CloseIdleConnections()
 	err = errors.Join(stub.start([]string{"GOGC=1600"}, program("stub")), stub.await(ctx, http.MethodGet, "http://"+wl.StubAddr+"/reset", "", 300))
+	r.harness = append(stub.pids(), os.Getpid())
 	if err == nil && c.postgres {
 		err = r.startPostgres()
 	}
@@ -98,7 +101,7 @@ func measureLoad(ctx context.Context, c contender, r *rig, one runner, l load) (
 		return f, errors.Join(err, resetErr)
 	}
 	pids := withChildren(r.pids())
-	cpuBefore, started := cpuMillis(pids), time.Now()
+	cpuBefore, harnessBefore, started := cpuMillis(pids), cpuMillis(r.harness), time.Now()
 	stopSampling := samplePeak(func() float64 { return residentMB(withChildren(r.pids())) })
 	latencies, err := drive(ctx, one, l.atOnce, *duration, maxRuns)
 	elapsed := time.Since(started)
@@ -107,11 +110,12 @@ func measureLoad(ctx context.Context, c contender, r *rig, one runner, l load) (
 	}
 	n := len(latencies)
 	f.perSecond, f.p50 = float64(n)/elapsed.Seconds(), latencies[n/2].Seconds()*1000
-	f.cpu = (cpuMillis(withChildren(r.pids())) - cpuBefore) / float64(n)
+	f.cpu, f.harness = (cpuMillis(withChildren(r.pids()))-cpuBefore)/float64(n), (cpuMillis(r.harness)-harnessBefore)/float64(n)
 
 	counts, err := resetStub(0)
-	want := map[string]int{"plan": n, "ask": 3 * n, "deliver": 3 * n, "review": 3 * n, "cross_review": n, "final": n}
-	calls := 12.0 * float64(n)
+	tasks, asks := shape.Seats*n, shape.Seats*(shape.Turns-1)*n
+	want := map[string]int{"plan": n, "ask": asks, "deliver": tasks, "review": tasks, "cross_review": n, "final": n}
+	calls := float64(3*n + asks + 2*tasks)
 	if c.ours || c.name == floor13 {
 		want["report_review"], calls = n, calls+float64(n)
 	}

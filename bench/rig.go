@@ -28,6 +28,8 @@ type rig struct {
 	programs    []*exec.Cmd
 	postgres    *testdb.Server
 	databaseURL string
+	// harness holds the ids of the stub's and the driver's processes.
+	harness []int
 	// api is set for Roundtable.
 	api *client.Client
 }

@@ -23,14 +23,18 @@ const documents = 256
 
 // teamFile leaves every setting at its default, but for how many calls the model takes at once: the peers have no
 // such limit.
-const teamFile = `name: default
+func teamFile() []byte {
+	text := fmt.Appendf(nil, `name: default
 models:
-  main: {provider: openai-compatible, model: stub, base_url: "http://` + wl.StubAddr + `/v1", max_concurrent: %d}
+  main: {provider: openai-compatible, model: %q, base_url: "http://%s/v1", max_concurrent: %d}
 seats:
-  - {id: seat1, role: Finds the facts and figures that answer the question}
-  - {id: seat2, role: Explains causes and consequences}
-  - {id: seat3, role: Looks for risks and what is missing}
-`
+`, shape, wl.StubAddr, *maxCalls)
+	roles := []string{"Finds the facts and figures that answer the question", "Explains causes and consequences", "Looks for risks and what is missing"}
+	for i := range shape.Seats {
+		text = fmt.Appendf(text, "  - {id: seat%d, role: %s}\n", i+1, roles[i%len(roles)])
+	}
+	return text
+}
 
 var token = rand.Text()
 
@@ -39,25 +43,27 @@ func serve(ctx context.Context, r *rig, flags ...string) (string, error) {
 	teams, address := filepath.Join(r.dir, "teams"), fmt.Sprint("127.0.0.1:", ports.Free())
 	flags = append([]string{"serve", "--teams", teams, "--listen", address, "--data", filepath.Join(r.dir, "data"), "--database-url", r.databaseURL}, flags...)
 	return "http://" + address, errors.Join(
-		os.MkdirAll(teams, 0o700), os.WriteFile(filepath.Join(teams, "team.yaml"), fmt.Appendf(nil, teamFile, *maxCalls), 0o600),
-		r.start([]string{"ROUNDTABLE_TOKEN=" + token}, program("roundtable"), flags...),
+		os.MkdirAll(teams, 0o700), os.WriteFile(filepath.Join(teams, "team.yaml"), teamFile(), 0o600),
+		r.start([]string{"ROUNDTABLE_TOKEN=" + token, "ROUNDTABLE_NATS_TOKEN=" + token}, program("roundtable"), flags...),
 		r.await(ctx, http.MethodGet, "http://"+address+"/readyz", "", 300),
 	)
 }
 
-func startRoundtable(ctx context.Context, r *rig) (runner, error) {
-	url, err := serve(ctx, r)
-	if err != nil {
-		return nil, err
+func startRoundtable(flags ...string) func(context.Context, *rig) (runner, error) {
+	return func(ctx context.Context, r *rig) (runner, error) {
+		url, err := serve(ctx, r, flags...)
+		if err != nil {
+			return nil, err
+		}
+		return roundtableRunner(ctx, r, url)
 	}
-	return roundtableRunner(ctx, r, url)
 }
 
 // startCluster gives each service a process of its own, and the seat worker three, on a separate nats-server.
 func startCluster(ctx context.Context, r *rig) (runner, error) {
 	port, monitor := fmt.Sprint(ports.Free()), fmt.Sprint(ports.Free())
 	err := errors.Join(
-		r.start(nil, program("nats-server"), "-js", "-a", "127.0.0.1", "-p", port, "-m", monitor, "-sd", filepath.Join(r.dir, "bus")),
+		r.start(nil, program("nats-server"), "-js", "--auth", token, "-a", "127.0.0.1", "-p", port, "-m", monitor, "-sd", filepath.Join(r.dir, "bus")),
 		r.await(ctx, http.MethodGet, "http://127.0.0.1:"+monitor+"/healthz", "", 300),
 	)
 	var url string
@@ -90,7 +96,7 @@ func roundtableRunner(ctx context.Context, r *rig, url string) (runner, error) {
 		if err != nil {
 			return err
 		}
-		if report := res.Run.Report; report.GetQuality() != pb.Quality_QUALITY_ACCEPTED || len(report.CitedFacts) != 3*wl.Branches {
+		if report := res.Run.Report; report.GetQuality() != pb.Quality_QUALITY_ACCEPTED || len(report.CitedFacts) != 3*shape.Seats {
 			return fmt.Errorf("run %s is %s: %v %v", res.Run.Id, res.Run.Status, res.Run.Error, report.GetReasons())
 		}
 		return nil

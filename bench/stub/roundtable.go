@@ -12,6 +12,8 @@ import (
 const claims = 3
 
 type chatRequest struct {
+	// Model gives the size of the job: see wl.Shape.
+	Model    string    `json:"model"`
 	Messages []message `json:"messages"`
 	Tools    []struct {
 		Function struct {
@@ -23,7 +25,8 @@ type chatRequest struct {
 // answerRoundtable plays a model that does the job well, in replies of about 1 KB like the peers'. All that it
 // quotes, confirms and cites it takes from the prompt.
 func answerRoundtable(req *chatRequest) (step string, reply answer) {
-	if len(req.Messages) < 2 || len(req.Tools) == 0 {
+	var shape wl.Shape
+	if shape.Set(req.Model) != nil || len(req.Messages) < 2 || len(req.Tools) == 0 {
 		return "bad", nil
 	}
 	prompt := req.Messages[len(req.Messages)-1].text()
@@ -32,11 +35,11 @@ func answerRoundtable(req *chatRequest) (step string, reply answer) {
 		return "plan", stream("", tool, `{"intent":"clarification","question":"Which one?"}`)
 	case tool == "submit_plan":
 		var tasks []string
-		for i := range wl.Branches {
+		for i := range shape.Seats {
 			tasks = append(tasks, fmt.Sprintf(`{"seat":"seat%d","goal":"%s","deliverable":"%s"}`, i+1, wl.Words(160), wl.Words(70)))
 		}
 		return "plan", stream("", tool, `{"intent":"parallel_consultation","assignments":[`+strings.Join(tasks, ",")+`]}`)
-	case tool == "submit_delivery" && len(req.Messages) == 2:
+	case tool == "submit_delivery" && len(req.Messages) < 2*shape.Turns:
 		return "ask", stream(wl.Words(870), "read_document", `{"path":"notes.txt"}`)
 	case tool == "submit_delivery" && len(prompt) >= 2048:
 		return "deliver", stream("", tool, delivery(prompt))
