@@ -13,6 +13,8 @@ const (
 	maxBatchCommits = 1024
 	// maxBatchBytes closes a batch; a single commit may be larger.
 	maxBatchBytes = 4 << 20
+	// maxTurns bounds how often a batch lets others go first.
+	maxTurns = 8
 	// retryPause is the wait between tries while the database is away.
 	retryPause = 200 * time.Millisecond
 	// callTimeout gives up a connection that has gone silent.
@@ -32,8 +34,7 @@ func (s *Store) commitBatches() {
 				return
 			}
 		}
-		// Where the processors are busy, whatever is ready to run may add its commit first. Otherwise this takes no time.
-		runtime.Gosched()
+		gather(s.queue)
 		var batch []*pending
 		clear(streams)
 		for bytes := 0; next != nil && len(batch) < maxBatchCommits && bytes < maxBatchBytes; {
@@ -51,12 +52,19 @@ func (s *Store) commitBatches() {
 				next = nil
 			}
 		}
-		// One conflict spoils a whole transaction, so where they are common it pays to look first.
-		if all := len(batch); s.contended && all > 1 {
-			batch, _ = s.settle(batch) // flush meets any error again
-			s.contended = len(batch) < all
+		if s.wary > 0 {
+			batch = s.contend(batch)
 		}
 		s.flush(batch)
+	}
+}
+
+// gather lets whatever is ready to run add to a queue first, for as long as that goes on. Unless the processors are
+// busy, it takes no time.
+func gather[T any](queue chan T) {
+	for had, turns := -1, 0; len(queue) > had && turns < maxTurns; turns++ {
+		had = len(queue)
+		runtime.Gosched()
 	}
 }
 
@@ -71,7 +79,7 @@ func (s *Store) flush(batch []*pending) {
 		open, lookupErr := s.settle(batch)
 		switch {
 		case len(open) < len(batch):
-			batch, s.contended = open, true
+			batch, s.wary = open, waryBatches
 		case errors.Is(err, ErrUnavailable) || errors.Is(lookupErr, ErrUnavailable):
 			if !away {
 				slog.Warn("commits are waiting for the store", "error", err)

@@ -68,20 +68,34 @@ func (p *postgres) write(statements []Statement, changes []change) error {
 		batch.Queue(s.SQL, s.Args...)
 	}
 	for _, c := range changes {
-		arrays, types := transpose(c.rows)
-		sql, ok := p.statements[shape{c.table, c.remove}]
-		if !ok {
-			for i, t := range types {
-				types[i] = fmt.Sprintf("$%d::%s[]", i+1, t)
-			}
-			sql = c.sql("SELECT * FROM unnest(" + strings.Join(types, ", ") + ")")
-			p.statements[shape{c.table, c.remove}] = sql
-		}
+		sql, arrays := p.statement(c)
 		batch.Queue(sql, arrays...)
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), callTimeout)
 	defer cancel()
 	return p.pool.SendBatch(ctx, &batch).Close()
+}
+
+func (p *postgres) claim(c change) (won []int64, err error) {
+	sql, arrays := p.statement(c)
+	ctx, cancel := context.WithTimeout(context.Background(), callTimeout)
+	defer cancel()
+	rows, _ := p.pool.Query(ctx, sql+"ON CONFLICT DO NOTHING RETURNING commit_id", arrays...) // the rows hold its error
+	return pgx.CollectRows(rows, pgx.RowTo[int64])
+}
+
+// statement words a change, with one array for each column.
+func (p *postgres) statement(c change) (sql string, arrays []any) {
+	arrays, types := transpose(c.rows)
+	sql, ok := p.statements[shape{c.table, c.remove}]
+	if !ok {
+		for i, t := range types {
+			types[i] = fmt.Sprintf("$%d::%s[]", i+1, t)
+		}
+		sql = c.sql("SELECT * FROM unnest(" + strings.Join(types, ", ") + ")")
+		p.statements[shape{c.table, c.remove}] = sql
+	}
+	return sql, arrays
 }
 
 // transpose turns rows into one array for each column, and names the columns' types.

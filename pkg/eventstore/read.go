@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"runtime"
 	"slices"
 )
 
@@ -40,7 +39,7 @@ func (s *Store) readBatches() {
 		case <-s.closing:
 			return
 		case first := <-s.reads:
-			runtime.Gosched() // as for commits
+			gather(s.reads)
 			batch := []*reading{first}
 			for len(s.reads) > 0 && len(batch) < maxBatchReads {
 				batch = append(batch, <-s.reads)

@@ -42,9 +42,11 @@ func OpenSQLite(ctx context.Context, path string, schemas ...Schema) (*Store, er
 	if file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
 		file.Close()
 	}
-	settings := url.Values{"_pragma": {
-		"busy_timeout(10000)", "journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(ON)", "secure_delete(ON)",
-		"cache_size(-4096)", "wal_autocheckpoint(8192)", "journal_size_limit(67108864)",
+	// Records of a few KB would leave a fifth of each 4 KB page empty. The driver sets the journal mode last, and the
+	// page size counts only before that.
+	settings := url.Values{"_journal_mode": {"WAL"}, "_pragma": {
+		"busy_timeout(10000)", "page_size(16384)", "synchronous(FULL)", "foreign_keys(ON)", "secure_delete(ON)",
+		"cache_size(-4096)", "wal_autocheckpoint(2048)", "journal_size_limit(67108864)",
 	}}
 	pool, err := sql.Open("sqlite", (&url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(path), RawQuery: settings.Encode()}).String())
 	if err != nil {

@@ -58,8 +58,8 @@ type Store struct {
 	reads   chan *reading
 	closing chan struct{}
 	closed  chan struct{}
-	// contended is true while batches meet other processes' commits. The committing goroutine alone uses it.
-	contended bool
+	// wary is how many more batches expect to meet other processes' commits. The committing goroutine alone uses it.
+	wary int
 }
 
 func newStore(db database) *Store {
