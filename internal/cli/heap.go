@@ -3,22 +3,23 @@ package cli
 import (
 	"os"
 	"runtime/debug"
-	"sync"
 )
 
-// A server's heap may grow by a fifth of itself, plus a fixed 128 MB, between collections. Go's default lets it
-// double, which collects a small and busy heap many times a second, and wastes much beside a large one.
+// A server's heap may grow by a fifth of itself, plus a fixed room, between collections. Go's default lets it double,
+// which collects a small and busy heap many times a second, and wastes much beside a large one.
 const (
-	gcPercent    = 20
-	ballastBytes = (128 << 20) * 100 / gcPercent
+	gcPercent      = 20
+	roomPerService = 48 << 20
+	maxRoom        = 96 << 20
 )
 
-// tuneCollector leaves the collector alone if the operator has set it. The ballast that it keeps is never touched, so
-// it takes addresses and no memory.
-var tuneCollector = sync.OnceValue(func() (ballast []byte) {
-	if os.Getenv("GOGC")+os.Getenv("GOMEMLIMIT") != "" {
-		return nil
+// ballast is never touched, so it takes addresses and no memory.
+var ballast []byte
+
+// tuneCollector leaves the collector alone if the operator has set it.
+func tuneCollector(services int) {
+	if os.Getenv("GOGC")+os.Getenv("GOMEMLIMIT") == "" && ballast == nil {
+		debug.SetGCPercent(gcPercent)
+		ballast = make([]byte, min(services*roomPerService, maxRoom)/gcPercent*100)
 	}
-	debug.SetGCPercent(gcPercent)
-	return make([]byte, ballastBytes)
-})
+}

@@ -146,7 +146,7 @@ func (a *app) serve(ctx context.Context, s *serving) (err error) {
 	if s.DataDir, err = a.data(); err != nil {
 		return err
 	}
-	tuneCollector()
+	tuneCollector(cmp.Or(len(s.Services), len(node.Services)))
 	s.Token = os.Getenv(tokenVariable)
 	name := "roundtable"
 	if len(s.Services) == 1 {
