@@ -4,10 +4,9 @@ import (
 	"context"
 	"math"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
-
-	"google.golang.org/protobuf/proto"
 
 	"github.com/roundtable/roundtable/pkg/eventstore"
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
@@ -34,11 +33,11 @@ func CheckPromises(t testing.TB, dataDir, databaseURL string) {
 	for _, stream := range Must(store.Streams(ctx, journal.Stream(""), "", math.MaxInt32))(t) {
 		var history promises.History
 		for _, stored := range Must(store.Read(ctx, eventstore.Position{Stream: stream}))(t) {
-			var record pb.RunRecord
-			if err := proto.Unmarshal(stored.Payload, &record); err != nil {
-				t.Fatalf("%s: %v", stream, err)
+			record, err := journal.Decode(strings.TrimPrefix(stream, journal.Stream("")), stored)
+			if err != nil && len(stored.Payload) > 0 {
+				t.Fatal(err)
 			}
-			history.Events = append(history.Events, record.Events...)
+			history.Events = append(history.Events, record.GetEvents()...)
 		}
 		if len(history.Events) == 0 {
 			continue // deleted

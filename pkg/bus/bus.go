@@ -180,6 +180,9 @@ func queueName(service run.Service) string {
 // Durable reports whether this is the bus that would hold events from before the process.
 func (b *Bus) Durable() bool { return b.config.URL != "" || b.config.Dir != "" }
 
+// Shared reports whether other processes may take steps from this bus.
+func (b *Bus) Shared() bool { return b.config.URL != "" }
+
 // Connected reports whether the bus can be reached.
 func (b *Bus) Connected() bool { return b.conn.IsConnected() }
 

@@ -152,10 +152,20 @@ func (r *receipts) wait(ctx context.Context) error {
 
 // Settle waits until every event sent has been answered, or ctx ends.
 func (b *Bus) Settle(ctx context.Context) {
-	r := b.receipts
+	b.receipts.until(ctx, func() bool {
+		return !slices.ContainsFunc(b.receipts.open, func(t *tally) bool { return t.stored < t.sent && !t.over() })
+	})
+}
+
+// Await waits until an event is stored or lost, or ctx ends.
+func (b *Bus) Await(ctx context.Context, r Receipt) {
+	b.receipts.until(ctx, func() bool { return r.Stored() || r.Lost() })
+}
+
+func (r *receipts) until(ctx context.Context, done func() bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for slices.ContainsFunc(r.open, func(t *tally) bool { return t.stored < t.sent && !t.over() }) {
+	for !done() {
 		if r.wait(ctx) != nil {
 			return
 		}

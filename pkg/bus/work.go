@@ -3,6 +3,7 @@ package bus
 import (
 	"context"
 	"log/slog"
+	"strconv"
 	"strings"
 	"time"
 
@@ -13,18 +14,24 @@ import (
 
 const (
 	workPrefix = "roundtable.work."
-	// reissued is the body of a step that the sweeper has issued again. A first issue has none.
+	// reissued is the body of a step that the sweeper has issued again. That of a first issue is a number.
 	reissued = "again"
 )
 
 // Issue queues a step, unless it is queued or running already. It waits for no acknowledgement: a step that the bus
-// drops is still due, and the sweeper issues it again.
-func (b *Bus) Issue(runID string, step run.Step, again bool) {
-	var body []byte
-	if again {
-		body = []byte(reissued)
-	}
-	b.publish(workPrefix+string(step.Service)+"."+runID+"."+step.ID(), body)
+// drops is still due, and the sweeper issues it again. published is how many of the run's events the stream is known
+// to hold, which spares the step's worker sending them.
+func (b *Bus) Issue(runID string, step run.Step, published int64) {
+	b.publish(workSubject(runID, step), strconv.AppendInt(nil, published, 10))
+}
+
+// Reissue is Issue for a step that may have had a holder.
+func (b *Bus) Reissue(runID string, step run.Step) {
+	b.publish(workSubject(runID, step), []byte(reissued))
+}
+
+func workSubject(runID string, step run.Step) string {
+	return workPrefix + string(step.Service) + "." + runID + "." + step.ID()
 }
 
 func (b *Bus) publish(subject string, body []byte) {
@@ -39,6 +46,8 @@ type Delivery struct {
 	Step  run.Step
 	// Again is true if the step may have had a holder before.
 	Again bool
+	// Published is what its issuer gave.
+	Published int64
 	// Queued is when it was issued.
 	Queued time.Time
 	msg    jetstream.Msg
@@ -117,7 +126,8 @@ func parseDelivery(service run.Service, msg jetstream.Msg) (Delivery, error) {
 	}
 	runID, stepID, _ := strings.Cut(msg.Subject()[len(workPrefix)+len(service)+1:], ".")
 	step, err := run.ParseStep(service, stepID)
-	return Delivery{RunID: runID, Step: step, Again: meta.NumDelivered > 1 || len(msg.Data()) > 0, Queued: meta.Timestamp, msg: msg}, err
+	published, notFirst := strconv.ParseInt(string(msg.Data()), 10, 64)
+	return Delivery{RunID: runID, Step: step, Again: meta.NumDelivered > 1 || notFirst != nil, Published: published, Queued: meta.Timestamp, msg: msg}, err
 }
 
 // ClearQueues drops every queued step. Those that are due come back with the next sweep.

@@ -11,6 +11,9 @@ import (
 	"github.com/roundtable/roundtable/pkg/run"
 )
 
+// receiptPatience is how long a step waits for the events before it.
+const receiptPatience = 50 * time.Millisecond
+
 // publisher sends a run's events in order. It starts after the last that the bus is known to hold, whoever committed
 // them, so that separate processes cannot reorder them; the stream drops the repeats.
 type publisher struct {
@@ -56,6 +59,30 @@ func (p *publisher) send(b *bus.Bus, s *run.State, bodies [][]byte) {
 			return
 		}
 		p.sent, p.receipts = e.Seq, append(p.receipts, receipt)
+	}
+}
+
+// publish sends a commit's events and issues its steps. Where those may go to other processes, it first gives the stream
+// a moment to acknowledge the events, as otherwise each of them would send the events again.
+func (r *Run) publish(ctx context.Context, s *run.State, bodies [][]byte, steps []run.Step) {
+	b, p := r.journal.bus, &r.publisher
+	if !b.Shared() {
+		defer p.send(b, s, bodies)
+	} else if p.send(b, s, bodies); len(steps) > 0 && len(p.receipts) > 0 && b.Connected() {
+		ctx, cancel := context.WithTimeout(ctx, receiptPatience)
+		defer cancel()
+		b.Await(ctx, p.receipts[len(p.receipts)-1])
+		p.collect()
+	}
+	for _, step := range steps {
+		b.Issue(r.id, step, p.acknowledged)
+	}
+}
+
+// Published takes in another process's word that the bus holds the run's events up to seq.
+func (r *Run) Published(seq int64) {
+	if seq > r.published.Load() {
+		r.published.Store(seq) // a race can only lose some of that
 	}
 }
 

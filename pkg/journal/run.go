@@ -22,6 +22,8 @@ type Run struct {
 	confirmed atomic.Int64
 	// announced is the highest sequence number that the run has been said to have.
 	announced atomic.Int64
+	// published is how many of its events the bus has been said to hold.
+	published atomic.Int64
 
 	mu        sync.Mutex
 	queue     []*request

@@ -2,11 +2,7 @@ package journal
 
 import (
 	"context"
-	"fmt"
 	"time"
-
-	"google.golang.org/protobuf/encoding/protowire"
-	"google.golang.org/protobuf/proto"
 
 	"github.com/roundtable/roundtable/pkg/eventstore"
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
@@ -43,9 +39,9 @@ func (r *Run) catchUp(ctx context.Context) error {
 			r.setState(run.New(r.id), asked)
 			return ErrNoRun
 		}
-		var record pb.RunRecord
-		if err := proto.Unmarshal(stored.Payload, &record); err != nil {
-			return fmt.Errorf("event %d of run %s is damaged: %w", stored.Seq, r.id, err)
+		record, err := Decode(r.id, stored)
+		if err != nil {
+			return err
 		}
 		events = append(events, record.Events...)
 		r.publisher.acknowledged = max(r.publisher.acknowledged, record.PublishedSeq)
@@ -63,6 +59,7 @@ func (r *Run) catchUp(ctx context.Context) error {
 // append commits the events between two states, their projections and whatever else is given, and then publishes.
 func (r *Run) append(ctx context.Context, before, after *run.State, commit eventstore.Commit) error {
 	events := after.Log[before.Seq():]
+	r.publisher.acknowledged = max(r.publisher.acknowledged, min(r.published.Load(), before.Seq()))
 	r.publisher.collect()
 	payload, bodies, err := encode(events, r.publisher.acknowledged)
 	if err != nil {
@@ -84,34 +81,12 @@ func (r *Run) append(ctx context.Context, before, after *run.State, commit event
 	}
 	r.setState(after, r.journal.age())
 	telemetry.CountEvents(ctx, after.Spec.Tenant, events)
-	b := r.journal.bus
-	for _, step := range steps {
-		b.Issue(r.id, step, false)
-	}
-	r.publisher.send(b, after, bodies)
+	r.publish(ctx, after, bodies, steps)
 	if atRest {
-		b.AnnounceRest(r.id, after.Seq())
+		r.journal.bus.AnnounceRest(r.id, after.Seq())
 		r.journal.rest(&r.publisher, unsent)
 	}
 	return nil
-}
-
-// encode returns a RunRecord, and each event's own encoding within it, so that the bus need not make that again.
-func encode(events []*pb.Event, published int64) (record []byte, bodies [][]byte, err error) {
-	if record, err = proto.Marshal(&pb.RunRecord{Events: events, PublishedSeq: published}); err != nil {
-		return nil, nil, err
-	}
-	bodies = make([][]byte, 0, len(events))
-	for rest := record; len(rest) > 0; {
-		_, kind, tag := protowire.ConsumeTag(rest)
-		if kind == protowire.BytesType { // the events are the record's only field of that kind
-			body, _ := protowire.ConsumeBytes(rest[tag:])
-			bodies = append(bodies, body)
-		}
-		_, _, size := protowire.ConsumeField(rest)
-		rest = rest[size:]
-	}
-	return record, bodies, nil
 }
 
 // Create commits a new run's first command together with appends and rows of the caller's own. Unlike Update, it

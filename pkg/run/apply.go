@@ -25,7 +25,7 @@ func (s *State) Replay(events []*pb.Event) (*State, error) {
 		case e.Seq != next.Seq()+1:
 			return nil, fmt.Errorf("event %d follows event %d", e.Seq, next.Seq())
 		case e.Body == nil:
-			return nil, fmt.Errorf("%w: event %d is a %s", ErrNewer, e.Seq, e.Type)
+			return nil, fmt.Errorf("%w: event %d is of a kind that this one does not know", ErrNewer, e.Seq)
 		case (e.Seq == 1) != (e.GetRunSubmitted().GetRules() != nil):
 			return nil, fmt.Errorf("event %d is a %s: a log starts with its one run_submitted", e.Seq, e.Type)
 		case e.Task != "" && next.Task(e.Task) == nil:

@@ -58,10 +58,20 @@ func (s *State) Decide(now time.Time, command Command) (next *State, err error) 
 	return c.State, nil
 }
 
+var bodies = (*pb.Event)(nil).ProtoReflect().Descriptor().Oneofs().ByName("body")
+
+// TypeOf names an event's body, or is empty if only a newer version knows it.
+func TypeOf(e *pb.Event) string {
+	if field := e.ProtoReflect().WhichOneof(bodies); field != nil {
+		return string(field.Name())
+	}
+	return ""
+}
+
 // bodyFields finds the field of Event that holds a body of a given type.
 var bodyFields = func() map[protoreflect.FullName]protoreflect.FieldDescriptor {
 	byType := map[protoreflect.FullName]protoreflect.FieldDescriptor{}
-	fields := (*pb.Event)(nil).ProtoReflect().Descriptor().Oneofs().ByName("body").Fields()
+	fields := bodies.Fields()
 	for i := range fields.Len() {
 		byType[fields.Get(i).Message().FullName()] = fields.Get(i)
 	}

@@ -8,21 +8,33 @@ import (
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
 )
 
-func name(value interface{ String() string }, prefix string) string {
-	return strings.ToLower(strings.TrimPrefix(value.String(), prefix))
+// names words each value of an enum, given by its generated map.
+func names[E ~int32](values map[int32]string, prefix string) map[E]string {
+	worded := map[E]string{}
+	for value, name := range values {
+		worded[E(value)] = strings.ToLower(strings.TrimPrefix(name, prefix))
+	}
+	return worded
 }
 
+var (
+	intentNames         = names[pb.Intent](pb.Intent_name, "INTENT_")
+	kindNames           = names[pb.ClaimKind](pb.ClaimKind_name, "CLAIM_KIND_")
+	factStatusNames     = names[pb.FactStatus](pb.FactStatus_name, "FACT_STATUS_")
+	approvalStatusNames = names[pb.ApprovalStatus](pb.ApprovalStatus_name, "APPROVAL_STATUS_")
+)
+
 // IntentName is an intent as models and people write it.
-func IntentName(intent pb.Intent) string { return name(intent, "INTENT_") }
+func IntentName(intent pb.Intent) string { return intentNames[intent] }
 
 // KindName is a claim's kind as models and people write it.
-func KindName(kind pb.ClaimKind) string { return name(kind, "CLAIM_KIND_") }
+func KindName(kind pb.ClaimKind) string { return kindNames[kind] }
 
 // FactStatusName is a fact's status as people write it.
-func FactStatusName(status pb.FactStatus) string { return name(status, "FACT_STATUS_") }
+func FactStatusName(status pb.FactStatus) string { return factStatusNames[status] }
 
 // ApprovalStatusName is an approval's status as people write it.
-func ApprovalStatusName(status pb.ApprovalStatus) string { return name(status, "APPROVAL_STATUS_") }
+func ApprovalStatusName(status pb.ApprovalStatus) string { return approvalStatusNames[status] }
 
 // Named returns the value of an enum, given by its generated map and prefix, that a model's word stands for, or zero.
 func Named[E ~int32](values map[string]int32, prefix, word string) E {

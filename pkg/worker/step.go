@@ -36,6 +36,7 @@ func (w *Worker) work(calls, open context.Context, d bus.Delivery) {
 	started := time.Now()
 	job := &Job{run: w.Journal.Open(d.RunID), alive: calls, committing: w.committing, lease: run.Lease{Step: d.Step}}
 	defer job.run.Close()
+	job.run.Published(d.Published)
 	err := w.take(open, job, d)
 	telemetry.TimeStep(calls, string(w.Name), d.Queued, started)
 

@@ -64,7 +64,7 @@ func (s *Service) keepIssuing(ctx context.Context) {
 		}
 		for _, a := range due {
 			// An audience's name is any text, and must stay one token of a subject.
-			s.Journal.Bus().Issue(base64.RawURLEncoding.EncodeToString([]byte(a.String())), run.Step{Service: run.Learner, Since: a.Seq()}, false)
+			s.Journal.Bus().Issue(base64.RawURLEncoding.EncodeToString([]byte(a.String())), run.Step{Service: run.Learner, Since: a.Seq()}, 0)
 		}
 		select {
 		case <-ctx.Done():

@@ -95,7 +95,7 @@ func (s *Service) reissue(ctx context.Context, r *journal.Run) error {
 	}
 	for _, step := range state.Due(0) {
 		if since := state.TimeOf(step.Since); since.Before(s.started) || s.Journal.Now().Sub(since) > s.Interval/2 {
-			s.Journal.Bus().Issue(state.ID, step, true)
+			s.Journal.Bus().Reissue(state.ID, step)
 		}
 	}
 	return nil

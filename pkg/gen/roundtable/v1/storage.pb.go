@@ -23,8 +23,9 @@ const (
 
 // RunRecord is what one commit appends to a run's stream.
 type RunRecord struct {
-	state  protoimpl.MessageState `protogen:"open.v1"`
-	Events []*Event               `protobuf:"bytes,1,rep,name=events,proto3" json:"events,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Without run_id, seq and type, which follow from the record's place and each body.
+	Events []*Event `protobuf:"bytes,1,rep,name=events,proto3" json:"events,omitempty"`
 	// The writer knew the bus to hold every event up to this one.
 	PublishedSeq  int64 `protobuf:"varint,2,opt,name=published_seq,json=publishedSeq,proto3" json:"published_seq,omitempty"`
 	unknownFields protoimpl.UnknownFields
