@@ -8,6 +8,8 @@ import (
 	"net/http"
 
 	"connectrpc.com/connect/v2"
+
+	"github.com/roundtable/roundtable/pkg/eventstore"
 )
 
 // Config is what the console works with.
@@ -18,8 +20,11 @@ type Config struct {
 	OperatorToken string
 	// Hosts lists the names, besides localhost and IP addresses, under which the console answers without TLS.
 	Hosts []string
-	// DocumentBytes is the API's limit for a document. An upload stops there.
+	// DocumentBytes and Documents are the API's limits for a document and for a run. An upload stops there.
 	DocumentBytes int64
+	Documents     int
+	// Store keeps which sessions have been signed out of, and nothing else of the console's.
+	Store *eventstore.Store
 }
 
 // Console serves the pages.
