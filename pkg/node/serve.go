@@ -42,7 +42,7 @@ func (n *Node) Listen(address, cert, key string, consoleHosts ...string) (Listen
 		host, _, _ := net.SplitHostPort(address) // net.Listen refuses a malformed one
 		at.Console = console.New(console.Config{
 			API: connectinprocess.New(n.API), OperatorToken: n.Token, Hosts: append([]string{host}, consoleHosts...),
-			DocumentBytes: cmp.Or(n.config.Limits, DefaultLimits).DocumentBytes,
+			DocumentBytes: cmp.Or(n.config.Limits, DefaultLimits).DocumentBytes, Documents: cmp.Or(n.config.Limits, DefaultLimits).Documents, Store: n.shelf.Store,
 		})
 		api.Mount(mux, n.API)
 		mux.Handle("/", at.Console)
