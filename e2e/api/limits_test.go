@@ -14,6 +14,7 @@ import (
 	"github.com/roundtable/roundtable/pkg/documents"
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
 	"github.com/roundtable/roundtable/pkg/node"
+	"github.com/roundtable/roundtable/pkg/team"
 )
 
 const exhausted = connect.CodeResourceExhausted
@@ -67,6 +68,21 @@ func TestARunTakesTwentyThousandDocuments(t *testing.T) {
 	operator(t, s).refuses(t, &pb.SubmitRunRequest{Request: vague, Documents: docs}, exhausted, "20000", "max-documents")
 	full := cancel(t, s, submit(t, s, &pb.SubmitRunRequest{Request: vague, Documents: docs[1:], Wait: true}).Id)
 	operator(t, s).refuses(t, &pb.SubmitRunRequest{Request: vague, ConversationId: full.ConversationId, Documents: docs[:1]}, exhausted, "max-documents")
+}
+
+func TestARunTakesSixtyFourSeats(t *testing.T) {
+	seats := "seats:\n"
+	for i := range 64 {
+		seats += fmt.Sprintf("- {id: seat%d, role: Finds facts}\n", i)
+	}
+	s, m := testbed.Scripted(t, "", seats, script.Good)
+	if run := accepted(t, s.Ask(request)); len(run.Tasks) != 64 || len(m.Calls(script.Review)) != 64 {
+		t.Errorf("there were %d tasks and %d reviews", len(run.Tasks), len(m.Calls(script.Review)))
+	}
+	oneMore := testbed.TeamFile(m, seats+"- {id: last, role: Finds more}")
+	_, err := team.Parse("test.yaml", []byte(oneMore))
+	contains(t, "the error", fmt.Sprint(err), "65 seats", "max_seats")
+	testbed.Team(t, oneMore+"limits: {max_seats: 65}")
 }
 
 func TestATenantsRunningRunsAreLimitedAndOthersGoOn(t *testing.T) {

@@ -1,9 +1,12 @@
 package api
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"testing"
 
+	"github.com/jackc/pgx/v5"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/roundtable/roundtable/internal/testbed"
@@ -108,4 +111,41 @@ func TestRebuildWhileRunsAreLiveLosesNothing(t *testing.T) {
 		testbed.Must(a.Node.Journal.Rebuild(t.Context(), false))(t)
 		same(t, "the answers", live, everything(t, operator(t, a)))
 	})
+}
+
+// A rebuild clears rows in another order than other commits write them, so PostgreSQL can pick it as a deadlock's victim.
+func TestARebuildOutlastsADeadlock(t *testing.T) {
+	ctx, url := t.Context(), testdb.URL(t)
+	s, _ := testbed.Scripted(t, url, oneSeat, obliging)
+	accepted(t, s.Ask(request))
+	want := everything(t, operator(t, s))
+	session := func(sql string) *pgx.Conn {
+		conn := testbed.Must(pgx.Connect(ctx, url))(t)
+		t.Cleanup(func() { conn.Close(context.Background()) })
+		testbed.Must(conn.Exec(ctx, sql))(t)
+		return conn
+	}
+	gate, rival := session(`BEGIN; LOCK tasks`), session(`SET deadlock_timeout = '1h'; BEGIN; LOCK approvals`)
+	awaitWaiting := func(lock string) {
+		testbed.Eventually(t, "a session waits for "+lock, func() (waits bool) {
+			err := gate.QueryRow(ctx, `SELECT count(*) > 0 FROM pg_locks WHERE NOT granted AND relation::regclass || ' ' || mode = $1`, lock).Scan(&waits)
+			return testbed.Must(waits, err)(t)
+		})
+	}
+	rebuilt, won := make(chan error, 1), make(chan error, 1)
+	go func() {
+		_, err := s.Node.Journal.Rebuild(ctx, false)
+		rebuilt <- err
+	}()
+	awaitWaiting("tasks RowExclusiveLock") // by then the rebuild holds runs, and will want approvals
+	go func() {
+		_, err := rival.Exec(ctx, `LOCK runs IN SHARE MODE; ROLLBACK`)
+		won <- err
+	}()
+	awaitWaiting("runs ShareLock")
+	testbed.Must(gate.Exec(ctx, `ROLLBACK`))(t)
+	if err := errors.Join(<-won, <-rebuilt); err != nil {
+		t.Fatal(err)
+	}
+	same(t, "the answers", everything(t, operator(t, s)), want)
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/nats-io/jwt/v2"
 	"github.com/nats-io/nkeys"
 
+	"github.com/roundtable/roundtable/internal/doctor"
 	"github.com/roundtable/roundtable/internal/script"
 	"github.com/roundtable/roundtable/internal/testbed"
 	"github.com/roundtable/roundtable/internal/testnats"
@@ -66,6 +67,12 @@ func TestBusWithCredentialsAndTLS(t *testing.T) {
 		if _, err := bus.Open(t.Context(), lacking); err == nil || !strings.Contains(err.Error(), "connect to NATS") {
 			t.Errorf("%+v: got %v", lacking, err)
 		}
+		if found := doctor.Bus(t.Context(), lacking); found.Status != doctor.Broken {
+			t.Errorf("%+v: got %v", lacking, found)
+		}
+	}
+	if found := doctor.Bus(t.Context(), bus.Config{URL: server.URL, Credentials: credentials, CA: cert, Cert: cert, Key: key}); found.Status != doctor.OK {
+		t.Errorf("got %v", found)
 	}
 	process := testproc.Serve(t, testbed.TeamFile(script.New(t, script.Good), ""), nil,
 		"--nats-url", server.URL, "--nats-creds", credentials, "--nats-ca", cert, "--nats-cert", cert, "--nats-key", key)

@@ -71,7 +71,7 @@ func TestABadStartIsAUsageErrorThatKeepsOffStandardOutput(t *testing.T) {
 	for _, c := range []struct{ env, flags, words string }{
 		{"", "", "--model"},
 		{"", "--model offline --allow-docs nonesuch", "nonesuch"},
-		{"", "--model offline --max-documents 0", "1 or more"},
+		{"", "--model offline --max-documents 0", "--max-documents must be above zero"},
 		{"OTEL_TRACES_EXPORTER=console", "--model offline", "standard output"},
 	} {
 		cmd := roundtable(t, strings.Fields(c.env), strings.Fields("mcp "+c.flags)...)

@@ -4,6 +4,9 @@ package mcp
 
 import (
 	"context"
+	"fmt"
+	"io/fs"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -165,4 +168,25 @@ func TestAFailedRunIsAnErrorWithItsCause(t *testing.T) {
 	t.Parallel()
 	m := script.New(t, func(*script.Call) script.Reply { return script.Reply{Status: 401, Text: "no such key"} })
 	has(t, start(t, nil, "--team", teamFile(t, m)).call("ask", incident(), "failed").Error, "no such key")
+}
+
+func TestOnlyUnfinishedRunsStayLocked(t *testing.T) {
+	t.Parallel()
+	data := t.TempDir()
+	h := start(t, nil, "--data", data, "--team", teamFile(t, script.New(t, func(c *script.Call) script.Reply {
+		if strings.Contains(c.Prompt, "Look into it") {
+			return script.Use("submit_plan", script.Args{"intent": "clarification", "question": "Which outage?"})
+		}
+		return script.Good(c)
+	})))
+	waiting := h.call("ask", args{"question": "Look into it", "wait_seconds": 600}, "waiting_input")
+	h.call("ask", incident(), "completed")
+	locked := func(want ...string) {
+		testbed.Eventually(t, fmt.Sprint("the locks are ", want), func() bool {
+			return slices.Equal(testbed.Must(fs.Glob(os.DirFS(filepath.Join(data, "locks")), "*"))(t), want)
+		})
+	}
+	locked(waiting.RunID)
+	h.call("cancel_run", args{"run_id": waiting.RunID}, "cancelled")
+	locked()
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/roundtable/roundtable/internal/terminal"
+	"github.com/roundtable/roundtable/internal/words"
 	"github.com/roundtable/roundtable/pkg/documents/disk"
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
 	"github.com/roundtable/roundtable/pkg/node"
@@ -81,7 +81,7 @@ func (a *app) ask(cmd *cobra.Command, k *asking, question string) error {
 // submit sends the files, lists those that cannot be read, and starts the run.
 func (a *app) submit(ctx context.Context, s *session, req *pb.SubmitRunRequest, files []disk.File) (_ *pb.Run, err error) {
 	if len(files) > 0 {
-		a.progress.Status("Reading " + terminal.Count(len(files), "document"))
+		a.progress.Status("Reading " + words.Count(len(files), "document"))
 	}
 	req.Documents, err = s.Upload(ctx, files, func(sent, total int) {
 		a.progress.Status(fmt.Sprintf("Reading documents: %d of %d", sent, total))
@@ -118,14 +118,10 @@ type reading struct {
 }
 
 func (r *reading) addFlags(cmd *cobra.Command) {
-	r.config.Limits = node.DefaultLimits
 	cmd.Flags().StringArrayVar(&r.paths, "docs", nil, "read the file or folder at `PATH`; may be repeated")
 }
 
 func (r *reading) collect() ([]disk.File, error) {
-	if r.config.UnpackedBytes < 1 {
-		return nil, usagef("--max-unpacked-bytes must be 1 or more")
-	}
 	files, err := disk.Collect(r.paths, r.config.Limits.DocumentBytes, r.config.Limits.Documents)
 	return files, usage(err)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/roundtable/roundtable/internal/terminal"
+	"github.com/roundtable/roundtable/internal/words"
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
 )
 
@@ -25,11 +26,11 @@ func completeWith(cmd *cobra.Command, flag string, values ...string) {
 func wordsOf[E interface {
 	~int32
 	fmt.Stringer
-}](names map[int32]string) (words []string) {
+}](names map[int32]string) (values []string) {
 	for n := 1; n < len(names); n++ {
-		words = append(words, terminal.Word(E(n)))
+		values = append(values, words.Word(E(n)))
 	}
-	return words
+	return values
 }
 
 // completing offers the shell ids that find passes to add. What fails offers nothing, and no data folder is made.
@@ -52,7 +53,7 @@ func (a *app) completing(find func(ctx context.Context, s *session, add func(id,
 func runIDs(ctx context.Context, s *session, add func(id, about string)) error {
 	runs, err := s.runs(ctx, &pb.ListRunsRequest{}, defaultLimit)
 	for _, r := range runs {
-		add(r.Id, terminal.Word(r.Status)+": "+r.Request)
+		add(r.Id, words.Word(r.Status)+": "+r.Request)
 	}
 	return err
 }

@@ -17,7 +17,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/roundtable/roundtable/pkg/client"
-	"github.com/roundtable/roundtable/pkg/documents"
 	"github.com/roundtable/roundtable/pkg/node"
 )
 
@@ -62,14 +61,7 @@ func (a *app) openPrivate(ctx context.Context, config node.Config) (_ *session, 
 	if err != nil {
 		return nil, err
 	}
-	// A token that was issued keeps its tenant and roles. Any other is the operator's, as it would be for serve.
-	token := n.Token
-	if given := os.Getenv(tokenVariable); given != "" {
-		if issued, err := n.Journal.Projections().Token(ctx, documents.Digest([]byte(given))); issued != nil || err != nil {
-			token = given
-		}
-	}
-	return &session{Client: client.New(connectinprocess.New(n.API), token), own: n, close: stop}, nil
+	return &session{Client: client.New(connectinprocess.New(n.API), n.TokenFor(ctx, a.token(false))), own: n, close: stop}, nil
 }
 
 // findServer returns a session with --server, or with the server that holds the data folder, or nil.

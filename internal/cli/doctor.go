@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/roundtable/roundtable/internal/doctor"
-	"github.com/roundtable/roundtable/internal/terminal"
+	"github.com/roundtable/roundtable/internal/words"
 	"github.com/roundtable/roundtable/pkg/node"
 	"github.com/roundtable/roundtable/pkg/team"
 )
@@ -70,7 +70,7 @@ func (a *app) doctor(cmd *cobra.Command, c *choice, config node.Config) (err err
 		err = printJSON(map[string]any{"ok": broken == 0, "findings": findings})
 	}
 	if broken > 0 {
-		return fmt.Errorf("%s to mend", terminal.Count(broken, "thing"))
+		return fmt.Errorf("%s to mend", words.Count(broken, "thing"))
 	}
 	return err
 }

@@ -109,7 +109,7 @@ func (a *app) compare(ctx context.Context, e *evaluating, t *team.Team, question
 	defer local.Close()
 	a.listUnread(local.Set.Documents(), map[string]bool{})
 	docs, uploadErr := s.Upload(ctx, files, nil)
-	judge, err := eval.NewJudge(files, documents.WithUnpackedBytes(e.config.UnpackedBytes))
+	judge, err := eval.NewJudge(files, documents.WithLimits(e.config.Parsing))
 	if err := cmp.Or(uploadErr, err); err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/roundtable/roundtable/internal/terminal"
+	"github.com/roundtable/roundtable/internal/words"
 )
 
 func (a *app) runsExport() *cobra.Command {
@@ -21,7 +22,7 @@ func (a *app) runsExport() *cobra.Command {
 				return err
 			}
 			if path == "" {
-				_, err = fmt.Println(terminal.Visible(string(file)))
+				_, err = fmt.Println(words.Visible(string(file)))
 				return err
 			}
 			// It holds the documents, so it is the owner's alone.

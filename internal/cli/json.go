@@ -8,7 +8,7 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/roundtable/roundtable/internal/terminal"
+	"github.com/roundtable/roundtable/internal/words"
 )
 
 // encode returns a value as JSON that is safe on a terminal, ending in a line feed. A message is as the API has it.
@@ -25,7 +25,7 @@ func encode(value any, indent string) (string, error) {
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", indent)
 	err := encoder.Encode(value)
-	return terminal.Visible(b.String()), err
+	return words.Visible(b.String()), err
 }
 
 func printJSON(value any) error {

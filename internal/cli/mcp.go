@@ -23,7 +23,7 @@ type hosting struct {
 }
 
 func (a *app) mcpCommand() *cobra.Command {
-	h := &hosting{config: node.Config{Limits: node.DefaultLimits}}
+	h := &hosting{}
 	cmd := &cobra.Command{
 		Use: "mcp", Short: "Offer the roundtable as a tool to other agents", Args: takes(0, 0),
 		Long: `Offer the roundtable as a tool to other agents: an MCP server on standard input
@@ -51,9 +51,6 @@ func (a *app) serveMCP(cmd *cobra.Command, h *hosting) error {
 		if strings.Contains(os.Getenv(name), "console") {
 			return usagef("%s=console would write to standard output, which carries the protocol; choose otlp or none", name)
 		}
-	}
-	if min(h.config.Limits.DocumentBytes, h.config.UnpackedBytes, int64(h.config.Limits.Documents)) < 1 {
-		return usagef("the limits on documents must be 1 or more")
 	}
 	dir, err := a.data()
 	if err != nil && a.server == "" {

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/roundtable/roundtable/internal/terminal"
+	"github.com/roundtable/roundtable/internal/words"
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
 	"github.com/roundtable/roundtable/pkg/report"
 )
@@ -133,7 +134,7 @@ func (a *app) conclude(r *pb.Run, o *outcome) error {
 // writesOf lists what became of each write of a run that has no report to say so.
 func writesOf(r *pb.Run) (list string) {
 	for _, action := range r.Actions {
-		list += fmt.Sprintf("\n  write %s: %s", terminal.Line(action.Tool), terminal.Word(action.Status))
+		list += fmt.Sprintf("\n  write %s: %s", terminal.Line(action.Tool), words.Word(action.Status))
 	}
 	return list
 }

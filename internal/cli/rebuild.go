@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/roundtable/roundtable/internal/terminal"
+	"github.com/roundtable/roundtable/internal/words"
 	"github.com/roundtable/roundtable/pkg/bus"
 	"github.com/roundtable/roundtable/pkg/node"
 )
@@ -42,7 +42,7 @@ since. Stop every server first, and give the flags for the bus too.`,
 			if a.progress.Hide(); err != nil {
 				return err
 			}
-			done := "Rebuilt " + terminal.Count(int(runs), "run") + "."
+			done := "Rebuilt " + words.Count(int(runs), "run") + "."
 			if restored {
 				done += " Queued work is cleared, and each unfinished run will ask before any write."
 			}

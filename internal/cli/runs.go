@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/roundtable/roundtable/internal/terminal"
+	"github.com/roundtable/roundtable/internal/words"
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
 	"github.com/roundtable/roundtable/pkg/run"
 )
@@ -30,7 +31,13 @@ func (a *app) runsList() *cobra.Command {
 	statuses, qualities := wordsOf[pb.RunStatus](pb.RunStatus_name), wordsOf[pb.Quality](pb.Quality_name)
 	cmd := &cobra.Command{
 		Use: "list", Short: "List runs, newest first", Args: takes(0, 0),
-		PreRunE: func(*cobra.Command, []string) (err error) {
+		PreRunE: func(cmd *cobra.Command, _ []string) (err error) {
+			// These variables are more often set for ask.
+			for _, name := range []string{"team", "conversation"} {
+				if f := cmd.Flag(name); !f.Changed && f.Value.String() != "" {
+					a.err.Say("%s leaves out other runs; --%s= lists them too.", variableOf(f), name)
+				}
+			}
 			if req.Status = run.Named[pb.RunStatus](pb.RunStatus_value, "RUN_STATUS_", status); req.Status == 0 && status != "" {
 				return usagef("there is no status %q; choose one of %s", status, strings.Join(statuses, ", "))
 			}
@@ -48,9 +55,9 @@ func (a *app) runsList() *cobra.Command {
 				return err
 			}
 			return list(a, &pb.ListRunsResponse{Runs: runs}, runs, "runs", "RUN STATUS STARTED REQUEST", func(r *pb.Run) []string {
-				status := terminal.Word(r.Status)
+				status := words.Word(r.Status)
 				if r.Report != nil {
-					status = terminal.Word(r.Report.Quality)
+					status = words.Word(r.Report.Quality)
 				}
 				return []string{r.Id, status, terminal.Time(r.CreatedAt), r.Request}
 			})
@@ -142,7 +149,7 @@ func (a *app) runsDelete() *cobra.Command {
 			if len(res.DependentRunIds) > 0 {
 				dependents = "\nThese runs keep their own copy of what they inherited from it:\n  " + strings.Join(res.DependentRunIds, "\n  ")
 			}
-			return a.result(res, "Deleted %s and %s.%s", args[0], terminal.Count(int(res.DocumentsDeleted), "document"), dependents)
+			return a.result(res, "Deleted %s and %s.%s", args[0], words.Count(int(res.DocumentsDeleted), "document"), dependents)
 		}),
 	}
 }

@@ -76,7 +76,7 @@ func (a *app) openFolder(ctx context.Context, r *reading, files []disk.File) (*f
 	if err != nil {
 		return nil, err
 	}
-	return folder.Open(ctx, filepath.Join(dir, "cache"), files, documents.WithUnpackedBytes(r.config.UnpackedBytes))
+	return folder.Open(ctx, filepath.Join(dir, "cache"), files, documents.WithLimits(r.config.Parsing))
 }
 
 func (a *app) showPassages(passages []documents.Passage) error {

@@ -13,14 +13,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/roundtable/roundtable/pkg/documents"
 	"github.com/roundtable/roundtable/pkg/node"
-	"github.com/roundtable/roundtable/pkg/telemetry"
-	"github.com/roundtable/roundtable/services/console"
 )
-
-// flushTimeout is how long telemetry may take to send what is left.
-const flushTimeout = 5 * time.Second
 
 // serving is the flags of serve.
 type serving struct {
@@ -32,7 +26,7 @@ type serving struct {
 }
 
 func (a *app) serveCommand() *cobra.Command {
-	s := &serving{Config: node.Config{Limits: node.DefaultLimits}}
+	s := &serving{}
 	cmd := &cobra.Command{
 		Use: "serve", Short: "Run the API, the web console and the services", Args: takes(0, 0),
 		Long: `Run the API, the web console and the services. With no other flags it needs nothing
@@ -55,53 +49,22 @@ Either way, unfinished runs go on at the next start.`,
 	flags.StringSliceVar(&s.Services, "services", nil, "run only these `NAMES` of "+strings.Join(node.Services, ", "))
 	addStoreFlags(cmd, &s.Config)
 	flags.StringVar(&s.Bus.Listen, "nats-listen", "", "open the embedded bus to consumers at `HOST:PORT`")
-	flags.DurationVar(&s.SweepInterval, "sweep-interval", 10*time.Second, "the time between looks for lost work")
+	flags.DurationVar(&s.SweepInterval, "sweep-interval", node.DefaultSweepInterval, "the time between looks for lost work")
 	flags.DurationVar(&s.Drain, "drain", 20*time.Second, "how long calls in flight may go on after a signal")
 	flags.StringVar(&s.logLevel, "log-level", "info", "log from this `LEVEL` up: debug, info, warn or error")
 	flags.StringVar(&s.logFormat, "log-format", "text", "log in this `FORMAT`: text or json")
-	flags.IntVar(&s.Limits.RequestBytes, "max-request-bytes", s.Limits.RequestBytes, "the longest request, answer or note")
-	addDocumentLimits(cmd, &s.Config)
-	flags.IntVar(&s.Limits.RunningRuns, "max-running-runs", s.Limits.RunningRuns, "the most running runs of a tenant")
-	flags.IntVar(&s.Limits.WaitingRuns, "max-waiting-runs", s.Limits.WaitingRuns, "the most runs of a tenant that wait for a person")
+	addServerLimits(cmd, &s.Config)
 	completeWith(cmd, "services", node.Services...)
 	completeWith(cmd, "log-level", "debug", "info", "warn", "error")
 	completeWith(cmd, "log-format", "text", "json")
 	return cmd
 }
 
-// addStoreFlags adds the flags that name the store and the bus, and those that shape the bus's streams.
-func addStoreFlags(cmd *cobra.Command, c *node.Config) {
-	flags := cmd.Flags()
-	flags.StringVar(&c.DatabaseURL, "database-url", "", "keep runs in the PostgreSQL database at `URL`")
-	flags.StringVar(&c.Bus.URL, "nats-url", "", "use the NATS server at `URL`, or several with commas between")
-	flags.StringVar(&c.Bus.Credentials, "nats-creds", "", "a NATS credentials `FILE`")
-	flags.StringVar(&c.Bus.CA, "nats-ca", "", "trust the certificates in this PEM `FILE` for NATS")
-	flags.StringVar(&c.Bus.Cert, "nats-cert", "", "show NATS the certificate in this PEM `FILE`")
-	flags.StringVar(&c.Bus.Key, "nats-key", "", "the PEM `FILE` with the key of --nats-cert")
-	flags.StringVar(&c.Bus.Token, "nats-token", "", "the `SECRET` for --nats-url, or that consumers of --nats-listen present")
-	flags.IntVar(&c.Bus.Replicas, "nats-replicas", 1, "copies of each stream in a NATS cluster")
-	flags.DurationVar(&c.Bus.AckWait, "ack-wait", 10*time.Second, "how long a worker may be silent before its step goes to another")
-	flags.DurationVar(&c.Bus.Retention, "event-retention", 7*24*time.Hour, "how long the bus keeps an event")
-}
-
-func addDocumentLimits(cmd *cobra.Command, c *node.Config) {
-	cmd.Flags().Int64Var(&c.Limits.DocumentBytes, "max-document-bytes", c.Limits.DocumentBytes, "the largest document")
-	addUnpackedLimit(cmd, &c.UnpackedBytes)
-	cmd.Flags().IntVar(&c.Limits.Documents, "max-documents", c.Limits.Documents, "the most documents of a run")
-}
-
-func addUnpackedLimit(cmd *cobra.Command, limit *int64) {
-	cmd.Flags().Int64Var(limit, "max-unpacked-bytes", documents.DefaultUnpackedBytes, "the most that one document may unpack to")
-}
-
 func (s *serving) check() error {
-	for _, name := range s.Services {
-		if !slices.Contains(node.Services, name) {
-			return usagef("there is no service %q; the services are %s", name, strings.Join(node.Services, ", "))
-		}
+	if err := node.CheckServices(s.Services); err != nil {
+		return usage(err)
 	}
 	absent := slices.DeleteFunc(slices.Clone(node.Services), func(name string) bool { return s.Services == nil || slices.Contains(s.Services, name) })
-	limits := s.Limits
 	switch {
 	case len(absent) > 0 && s.Bus.URL == "":
 		return usagef("--services leaves %s to other processes, and they cannot reach an embedded bus; give them all one --nats-url", strings.Join(absent, ", "))
@@ -111,8 +74,6 @@ func (s *serving) check() error {
 		return usagef("--console-hosts takes names such as roundtable.example.com, with no scheme, port or wildcard")
 	case (s.cert == "") != (s.key == ""):
 		return usagef("TLS needs both --tls-cert and --tls-key")
-	case min(limits.RequestBytes, limits.Documents, limits.RunningRuns, limits.WaitingRuns) < 1 || min(limits.DocumentBytes, s.UnpackedBytes) < 1:
-		return usagef("each --max-... limit must be 1 or more")
 	case min(s.SweepInterval, s.Bus.AckWait, s.Bus.Retention) <= 0 || s.Drain < 0:
 		return usagef("--sweep-interval, --ack-wait and --event-retention must be above zero, and --drain cannot be below it")
 	}
@@ -192,29 +153,9 @@ func (a *app) announce(s *serving, at node.Listening) error {
 		link, note := at.URL, ""
 		if at.Loopback || term.IsTerminal(int(os.Stdout.Fd())) {
 			link += at.Console.SignInPath()
-			note = fmt.Sprintf("\n                This link signs you in once, within %.0f minutes.", console.LinkLife.Minutes())
+			note = fmt.Sprintf("\n                This link signs you in once, within %.0f minutes.", node.LinkLife.Minutes())
 		}
 		facts["consoleUrl"], text = link, text+"\n  Console:      "+link+note
 	}
 	return a.result(facts, "%s", text)
-}
-
-// startNode starts telemetry, under a service name, and then a node. stop closes both.
-func (a *app) startNode(ctx context.Context, name string, config node.Config) (n *node.Node, stop func(), err error) {
-	stopTelemetry, err := telemetry.Start(ctx, name, a.version)
-	if err != nil {
-		return nil, nil, usagef("cannot start telemetry: %w; check the OTEL_* variables", err)
-	}
-	flush := func() {
-		ctx, cancel := context.WithTimeout(context.Background(), flushTimeout)
-		defer cancel()
-		if err := stopTelemetry(ctx); err != nil {
-			slog.Warn("some telemetry was not sent", "error", err)
-		}
-	}
-	if n, err = node.Start(ctx, config); err != nil {
-		flush()
-		return nil, nil, err
-	}
-	return n, func() { n.Close(); flush() }, nil
 }

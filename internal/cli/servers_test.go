@@ -111,6 +111,7 @@ func TestPostMortemQuestion(t *testing.T) {
 func TestAskThroughPostgresAndNATS(t *testing.T) {
 	d := newDesk(t, byKeyword)
 	shared := []string{"--database-url", testdb.URL(t), "--nats-url", testnats.Start(t).URL}
+	d.piped(append([]string{"doctor", "--teams", "teams"}, shared...)...).exits(0, "PostgreSQL answers", "NATS answers, and has JetStream")
 	api, url := d.serve(append(shared, "--services", "api")...)
 	workers, _ := d.serve(append(shared, "--services", "dispatcher,seatworker,qualitygate,reviewer,finalizer,sweeper")...)
 	d.piped("ask", "How long?", "--docs", "docs", "--server", url).exits(0, "1 hour and 48 minutes")

@@ -23,7 +23,7 @@ Every flag has a variable: --base-url is ROUNDTABLE_BASE_URL. The flag wins.
 // configure fills in what the command line left out. A flag counts as Changed only if the command line gave it.
 func (a *app) configure(cmd *cobra.Command) (err error) {
 	flags := cmd.Flags()
-	flags.VisitAll(func(f *pflag.Flag) { err = errors.Join(err, readVariable(f)) })
+	flags.VisitAll(func(f *pflag.Flag) { err = errors.Join(err, cmp.Or(readVariable(f), checkLimit(f))) })
 	if flags.Changed("data") && !flags.Changed("server") {
 		a.server = ""
 	}
@@ -35,8 +35,12 @@ func (a *app) configure(cmd *cobra.Command) (err error) {
 	return err
 }
 
+func variableOf(f *pflag.Flag) string {
+	return "ROUNDTABLE_" + strings.ToUpper(strings.ReplaceAll(f.Name, "-", "_"))
+}
+
 func readVariable(f *pflag.Flag) error {
-	name := "ROUNDTABLE_" + strings.ToUpper(strings.ReplaceAll(f.Name, "-", "_"))
+	name := variableOf(f)
 	values := []string{os.Getenv(name)}
 	if f.Changed || values[0] == "" || f.Annotations[cobra.FlagSetByCobraAnnotation] != nil {
 		return nil

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/roundtable/roundtable/internal/terminal"
+	"github.com/roundtable/roundtable/internal/words"
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
 	"github.com/roundtable/roundtable/pkg/run"
 )
@@ -65,7 +66,7 @@ func (a *app) tokensList() *cobra.Command {
 			return list(a, &pb.ListTokensResponse{Tokens: tokens}, tokens, "tokens", "TOKEN NAME ROLES CREATED REVOKED", func(t *pb.Token) []string {
 				roles := make([]string, len(t.Roles))
 				for i, role := range t.Roles {
-					roles[i] = terminal.Word(role)
+					roles[i] = words.Word(role)
 				}
 				return []string{t.Id, t.Name, strings.Join(roles, ","), terminal.Time(t.CreatedAt), terminal.Time(t.RevokedAt)}
 			})

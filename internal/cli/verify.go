@@ -7,13 +7,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/roundtable/roundtable/internal/terminal"
+	"github.com/roundtable/roundtable/internal/words"
 	"github.com/roundtable/roundtable/pkg/archive"
 	"github.com/roundtable/roundtable/pkg/documents"
 )
 
 func (a *app) verifyCommand() *cobra.Command {
-	var unpacked int64
+	var limits documents.Limits
 	cmd := &cobra.Command{
 		Use: "verify FILE", Short: "Check an exported run, with no server and no model", Args: takes(1, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
@@ -21,12 +21,12 @@ func (a *app) verifyCommand() *cobra.Command {
 			if err != nil {
 				return usagef("%w; `roundtable runs export RUN --out FILE` writes the file to check", err)
 			}
-			s, err := archive.Verify(file, documents.WithUnpackedBytes(unpacked))
+			s, err := archive.Verify(file, documents.WithLimits(limits))
 			if err == nil {
 				return a.result(
 					map[string]any{"ok": true, "runId": s.RunID, "events": s.Events, "facts": s.Facts, "quotes": s.Quotes, "documents": s.Documents},
-					"Verified %s: %s, %s, %s and %s.", s.RunID, terminal.Count(s.Events, "event"), terminal.Count(s.Facts, "fact"),
-					terminal.Count(s.Quotes, "quote"), terminal.Count(s.Documents, "document"))
+					"Verified %s: %s, %s, %s and %s.", s.RunID, words.Count(s.Events, "event"), words.Count(s.Facts, "fact"),
+					words.Count(s.Quotes, "quote"), words.Count(s.Documents, "document"))
 			}
 			faults := strings.Split(err.Error(), "\n")
 			if a.json {
@@ -35,6 +35,6 @@ func (a *app) verifyCommand() *cobra.Command {
 			return fmt.Errorf("%s does not verify:\n  %s", args[0], strings.Join(faults, "\n  "))
 		},
 	}
-	addUnpackedLimit(cmd, &unpacked)
+	addParsingLimits(cmd, &limits)
 	return cmd
 }

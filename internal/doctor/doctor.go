@@ -4,8 +4,6 @@ package doctor
 import (
 	"context"
 	"fmt"
-	"net/url"
-	"strings"
 
 	"github.com/roundtable/roundtable/pkg/bus"
 	"github.com/roundtable/roundtable/pkg/node"
@@ -36,7 +34,7 @@ func finding(subject string, status Status, format string, args ...any) Finding 
 func Store(ctx context.Context, config node.Config) Finding {
 	n, err := node.Start(ctx, node.Config{DataDir: config.DataDir, DatabaseURL: config.DatabaseURL, Private: true, Services: []string{}})
 	if err != nil {
-		return finding("store", Broken, "%s", hide(err.Error(), passwords(config.DatabaseURL)...))
+		return finding("store", Broken, "%v", err)
 	}
 	n.Close()
 	if config.DatabaseURL != "" {
@@ -55,36 +53,8 @@ func Bus(ctx context.Context, config bus.Config) Finding {
 		b.Close()
 		return finding("bus", OK, "the embedded NATS server starts")
 	}
-	if err := askJetStream(ctx, config); err != nil {
-		return finding("bus", Broken, "%s", hide(err.Error(), append(passwords(strings.Split(config.URL, ",")...), config.Token)...))
+	if err := bus.Probe(ctx, config); err != nil {
+		return finding("bus", Broken, "%v", node.Config{Bus: config}.Redact(err))
 	}
 	return finding("bus", OK, "NATS answers, and has JetStream")
-}
-
-// passwords returns the secret in each address: its password, or a token in place of a user. An address that cannot
-// be read is secret as a whole.
-func passwords(addresses ...string) (secrets []string) {
-	for _, address := range addresses {
-		address = strings.TrimSpace(address)
-		u, err := url.Parse(address)
-		if err != nil || u.Host == "" {
-			secrets = append(secrets, address)
-			continue
-		}
-		password, has := u.User.Password()
-		if !has && strings.HasPrefix(u.Scheme, "nats") {
-			password = u.User.Username()
-		}
-		secrets = append(secrets, password, u.Query().Get("password"))
-	}
-	return secrets
-}
-
-func hide(text string, secrets ...string) string {
-	for _, secret := range secrets {
-		if secret != "" {
-			text = strings.ReplaceAll(text, secret, "[hidden]")
-		}
-	}
-	return text
 }

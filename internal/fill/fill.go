@@ -138,11 +138,9 @@ func add(commit *eventstore.Commit, events []*pb.Event, blobs []string) error {
 	if err != nil {
 		return err
 	}
-	payload, err := proto.Marshal(&pb.RunRecord{Events: events, PublishedSeq: s.Seq()})
+	log, err := journal.WholeLog(s)
 	started := &pb.ConversationRecord{Body: &pb.ConversationRecord_TurnStarted{TurnStarted: s.ID}}
-	commit.Appends = append(commit.Appends,
-		eventstore.Append{Position: eventstore.Position{Stream: journal.Stream(s.ID)}, Count: len(events), Payload: payload},
-		journal.Conversations.Append(s.Spec.Tenant+"/"+s.Spec.ConversationId, 0, started))
+	commit.Appends = append(commit.Appends, log, journal.Conversations.Append(s.Spec.Tenant+"/"+s.Spec.ConversationId, 0, started))
 	commit.Rows = append(commit.Rows, slices.Concat(projection.Rows(empty, s), projection.Counts(empty, s))...)
 	for _, digest := range blobs {
 		commit.Rows = append(commit.Rows, eventstore.Link(journal.Stream(s.ID), s.Spec.Tenant, digest))

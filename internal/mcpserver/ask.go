@@ -77,7 +77,7 @@ func (s *server) upload(ctx context.Context, c *call, in askInput) ([]*pb.Docume
 		return nil, err
 	}
 	for _, t := range in.Texts {
-		put, err := s.Client.PutDocument(ctx, &pb.PutDocumentRequest{Path: t.Name, Content: []byte(t.Content)})
+		put, err := s.Client.Put(ctx, t.Name, strings.NewReader(t.Content))
 		if err != nil {
 			return nil, err
 		}

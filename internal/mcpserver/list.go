@@ -8,7 +8,7 @@ import (
 	"connectrpc.com/connect/v2"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/roundtable/roundtable/internal/terminal"
+	"github.com/roundtable/roundtable/internal/words"
 )
 
 // maxListed is how many of its runs a caller can list.
@@ -49,7 +49,7 @@ func (s *server) listRuns(ctx context.Context, _ *call, _ struct{}) (runList, er
 		} else if err != nil {
 			return list, err
 		}
-		list.Runs = append(list.Runs, runSummary{r.Id, terminal.Word(r.Status), fmt.Sprintf("%.200s", r.Request)})
+		list.Runs = append(list.Runs, runSummary{r.Id, words.Word(r.Status), fmt.Sprintf("%.200s", r.Request)})
 	}
 	return list, nil
 }

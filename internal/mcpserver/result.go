@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/roundtable/roundtable/internal/terminal"
+	"github.com/roundtable/roundtable/internal/words"
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
 )
 
@@ -48,24 +49,24 @@ type task struct {
 // result cleans text as the command line does, since a host may well print it on a terminal.
 func (s *server) result(r *pb.Run) *runResult {
 	out := &runResult{
-		RunID: r.Id, ConversationID: r.ConversationId, Team: r.Team, Status: terminal.Word(r.Status), Next: s.next(r),
+		RunID: r.Id, ConversationID: r.ConversationId, Team: r.Team, Status: words.Word(r.Status), Next: s.next(r),
 		Question: terminal.Clean(r.Question), QuestionTask: r.QuestionTask, Error: terminal.Clean(r.Error.GetMessage()),
 		Tokens: r.Usage.GetInputTokens() + r.Usage.GetOutputTokens(),
 	}
 	if report := r.Report; report != nil {
-		out.Verdict, out.Report = terminal.Word(report.Quality), terminal.Clean(report.Markdown)
+		out.Verdict, out.Report = words.Word(report.Quality), terminal.Clean(report.Markdown)
 		for _, reason := range report.Reasons {
 			out.Reasons = append(out.Reasons, terminal.Line(reason))
 		}
 	}
 	for _, a := range r.Approvals {
-		out.Approvals = append(out.Approvals, approval{a.Id, terminal.Line(a.Tool), a.Level, terminal.Visible(a.Arguments)})
+		out.Approvals = append(out.Approvals, approval{a.Id, terminal.Line(a.Tool), a.Level, words.Visible(a.Arguments)})
 	}
 	for _, a := range r.Actions {
-		out.Writes = append(out.Writes, write{terminal.Line(a.Tool), terminal.Word(a.Status)})
+		out.Writes = append(out.Writes, write{terminal.Line(a.Tool), words.Word(a.Status)})
 	}
 	for _, t := range r.Tasks {
-		out.Tasks = append(out.Tasks, task{t.Key, terminal.Line(t.Contract.GetObjective()), terminal.Word(t.Status)})
+		out.Tasks = append(out.Tasks, task{t.Key, terminal.Line(t.Contract.GetObjective()), words.Word(t.Status)})
 	}
 	for _, d := range r.Unread {
 		out.Unread = append(out.Unread, terminal.Line(d.Path+": "+d.UnreadReason))

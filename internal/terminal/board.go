@@ -80,7 +80,7 @@ func (b board) heading() string {
 	case view.Report.GetQuality() == pb.Quality_QUALITY_ACCEPTED:
 		mark = good.Render("✓")
 	}
-	standing := Standing(view)
+	standing := words.Standing(view)
 	return mark + " " + strong.Render(strings.ToUpper(standing[:1])+standing[1:]) +
 		faint.Render(" · "+words.Duration(b.elapsed)+" · "+words.Usage(view.Usage)+" · team "+Line(view.Team))
 }
@@ -112,7 +112,7 @@ func (b board) taskRow(t *run.Task, doing string) row {
 		r.status = "kept from the earlier run"
 	case t.Accepted != nil:
 		facts := slices.DeleteFunc(slices.Clone(b.state.Facts), func(f *pb.Fact) bool { return f.Task != t.Key() })
-		r.status += ", " + Count(len(facts), "fact")
+		r.status += ", " + words.Count(len(facts), "fact")
 	}
 	if t.Attempts > 1 {
 		r.status = caution.Render(fmt.Sprintf("attempt %d", t.Attempts)) + " · " + r.status

@@ -1,6 +1,6 @@
 // Package terminal shows runs to a person: the live board, plain progress lines, prompts and rendered reports.
 //
-// Text from documents, models, tools and file names is hostile until it has been through Clean, Line or Visible.
+// Text from documents, models, tools and file names is hostile until it has been through Clean, Line or words.Visible.
 package terminal
 
 import (
@@ -38,11 +38,3 @@ const maxNarrated = 300
 
 // Narrate says on one line what an event means. It is empty for one that is only bookkeeping.
 func Narrate(e *pb.Event) string { return ansi.Truncate(Line(words.Event(e)), maxNarrated, "…") }
-
-// The wording that commands use beside a Screen.
-var (
-	Word     = words.Word
-	Count    = words.Count
-	Standing = words.Standing
-	Visible  = words.Visible
-)

@@ -71,7 +71,7 @@ func (s *Screen) Field(label, value string) {
 // Run writes all about a run but its report: each task with the work that was turned down, and each write.
 func (s *Screen) Run(r *pb.Run) {
 	s.Title(r.Id, "")
-	s.Field("Status", Standing(r))
+	s.Field("Status", words.Standing(r))
 	s.Field("Request", r.Request)
 	s.Field("Team", r.Team)
 	s.Field("Conversation", r.ConversationId)
@@ -80,7 +80,7 @@ func (s *Screen) Run(r *pb.Run) {
 	if r.EndedAt != nil {
 		s.Field("Took", words.Duration(r.EndedAt.AsTime().Sub(r.CreatedAt.AsTime()).Round(time.Millisecond)))
 	}
-	s.Field("Used", Count(int(r.Usage.GetCalls()), "model call")+" · "+words.Usage(r.Usage))
+	s.Field("Used", words.Count(int(r.Usage.GetCalls()), "model call")+" · "+words.Usage(r.Usage))
 	s.Field("Trace", r.TraceId)
 	s.Field("Error", r.Error.GetMessage())
 	for _, d := range r.Unread {
@@ -91,7 +91,7 @@ func (s *Screen) Run(r *pb.Run) {
 	}
 	for _, t := range r.Tasks {
 		s.print(fmt.Sprintf("\n%s %s  %s", markOf(t.Status), strong.Render(Line(t.Key)),
-			Line(words.Phrase(t.Status)+" · seat "+t.Seat+" · "+Count(int(t.Attempts), "attempt"))))
+			Line(words.Phrase(t.Status)+" · seat "+t.Seat+" · "+words.Count(int(t.Attempts), "attempt"))))
 		s.Field("Objective", t.Contract.GetObjective())
 		for _, rejection := range t.Rejected {
 			s.Field("Rejected", rejection.Seat+": "+words.WhyRejected(rejection.Failures, rejection.Review))
@@ -118,8 +118,8 @@ func (s *Screen) Approval(a *pb.Approval) {
 	if a.Risk == pb.Risk_RISK_R4 {
 		style = bad
 	}
-	s.print(style.Render("? ") + strong.Render(Visible(Line(a.Tool))) + "  " +
-		style.Render(Line(kind+" · "+a.Level+" ("+strings.ToUpper(Word(a.Risk))+")")))
+	s.print(style.Render("? ") + strong.Render(words.Visible(Line(a.Tool))) + "  " +
+		style.Render(Line(kind+" · "+a.Level+" ("+strings.ToUpper(words.Word(a.Risk))+")")))
 	s.Quote(a.Prompt)
 	s.Field("Approval", a.Id)
 	s.Field("Seat", a.Seat)
@@ -132,7 +132,7 @@ func (s *Screen) Approval(a *pb.Approval) {
 		s.Field("Reason", a.Reason)
 	}
 	for _, w := range a.EarlierWrites {
-		s.Field("Earlier write", words.Phrase(w.Status)+": "+Visible(w.Arguments))
+		s.Field("Earlier write", words.Phrase(w.Status)+": "+words.Visible(w.Arguments))
 	}
 	s.arguments("Arguments", a.Arguments)
 	if a.EditedArguments != "" {

@@ -53,7 +53,7 @@ func CheckPromises(t testing.TB, dataDir, databaseURL string) {
 func allMessages(ctx context.Context, from projection.Reader, conversation string) ([]*pb.Message, error) {
 	all := []*pb.Message{}
 	for page := (projection.Page{Size: 500}); ; {
-		messages, next, err := from.Messages(ctx, conversation, page)
+		messages, next, err := from.Messages(ctx, conversation, page, journal.ReplyIn)
 		if all, page.After = append(all, messages...), next; next == "" || err != nil {
 			return all, err
 		}

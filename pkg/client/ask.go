@@ -11,16 +11,10 @@ import (
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
 )
 
-// The limits of a server that has not set others.
-const (
-	defaultMaxBytes = 100 << 20
-	defaultMaxFiles = 20_000
-)
-
 // Submit uploads the files and folders at paths, adds them to the request's documents, and starts a run. For other
 // limits than a server has by default, call disk.Collect and Upload instead of giving paths.
 func (c *Client) Submit(ctx context.Context, req *pb.SubmitRunRequest, paths ...string) (*pb.Run, error) {
-	files, err := disk.Collect(paths, defaultMaxBytes, defaultMaxFiles)
+	files, err := disk.Collect(paths, disk.DefaultMaxBytes, disk.DefaultMaxFiles)
 	if err != nil {
 		return nil, err
 	}

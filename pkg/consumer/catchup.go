@@ -8,6 +8,7 @@ import (
 
 	"connectrpc.com/connect/v2"
 	lru "github.com/hashicorp/golang-lru/v2"
+	"google.golang.org/protobuf/types/known/timestamppb"
 
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
 )
@@ -71,16 +72,15 @@ func (c *Consumer) catchUp(ctx context.Context, runID string) error {
 // catchUpAll catches up with the runs that are open here, and with those begun after the time given.
 func (c *Consumer) catchUpAll(ctx context.Context, after time.Time) error {
 	behind := maps.Clone(c.progress.open)
-	for req, more := (&pb.ListRunsRequest{PageSize: pageSize}), true; more; {
+	req := &pb.ListRunsRequest{PageSize: pageSize, CreatedAfter: timestamppb.New(after.Add(-clockSlack))}
+	for more := true; more; {
 		page, err := c.API.ListRuns(ctx, req)
 		if err != nil {
 			return err
 		}
 		req.PageToken, more = page.NextPageToken, page.NextPageToken != ""
 		for _, run := range page.Runs {
-			if run.CreatedAt.AsTime().Before(after.Add(-clockSlack)) {
-				more = false
-			} else if !c.progress.ended.Contains(run.Id) && (run.EndedAt == nil || run.EndedAt.AsTime().After(c.progress.since)) {
+			if !c.progress.ended.Contains(run.Id) && (run.EndedAt == nil || run.EndedAt.AsTime().After(c.progress.since)) {
 				behind[run.Id] = 0
 			}
 		}

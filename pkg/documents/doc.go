@@ -16,6 +16,7 @@ func Digest(content []byte) string {
 	return hex.EncodeToString(sum[:])
 }
 
-func isDigest(s string) bool {
+// IsDigest reports whether s has the form that Digest returns.
+func IsDigest(s string) bool {
 	return len(s) == 2*sha256.Size && strings.Trim(s, "0123456789abcdef") == ""
 }

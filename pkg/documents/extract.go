@@ -5,39 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
-	"time"
 
 	"github.com/roundtable/roundtable/pkg/documents/layout"
 )
-
-// DefaultUnpackedBytes is how much one file may unpack to. Its text may be a fifth of that.
-const DefaultUnpackedBytes = 500 << 20
-
-// limits bounds the reading of one file.
-type limits struct {
-	unpacked layout.Limit
-	time     time.Duration
-}
-
-// Option changes a limit of Extract or of a Library.
-type Option func(*limits)
-
-// WithUnpackedBytes replaces DefaultUnpackedBytes, unless n is zero. Processes that share a store need the same value.
-func WithUnpackedBytes(n int64) Option {
-	return func(l *limits) {
-		if n > 0 {
-			l.unpacked = layout.Limit(n)
-		}
-	}
-}
-
-func newLimits(options []Option) limits {
-	l := limits{unpacked: DefaultUnpackedBytes, time: 2 * time.Minute}
-	for _, option := range options {
-		option(&l)
-	}
-	return l
-}
 
 // Extract returns a file's text, or an error whose message says why the file is unread and what to do about it.
 // The text is valid UTF-8 with \n line ends and no NUL. A text file keeps the lines that an editor shows; other formats
@@ -54,9 +24,9 @@ var parsers = make(chan struct{}, max(runtime.GOMAXPROCS(0), 2))
 var errTooSlow = errors.New("reading it takes too long")
 
 // extract reads a file so that a parser's panic or hang costs that file alone. If ctx ends, so does the reading.
-func (f *format) extract(ctx context.Context, content []byte, l limits) (layout.Text, error) {
+func (f *format) extract(ctx context.Context, content []byte, l Limits) (layout.Text, error) {
 	if !f.parsed {
-		return f.read(ctx, content, l.unpacked)
+		return f.read(ctx, content, layout.Limit(l.UnpackedBytes))
 	}
 	select {
 	case parsers <- struct{}{}:
@@ -64,7 +34,7 @@ func (f *format) extract(ctx context.Context, content []byte, l limits) (layout.
 	case <-ctx.Done():
 		return layout.Text{}, ctx.Err()
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, l.time, fmt.Errorf("%w (the limit is %v); split it", errTooSlow, l.time))
+	ctx, cancel := context.WithTimeoutCause(ctx, l.ParseTime, fmt.Errorf("%w (the limit is %v); split it, or raise max-parse-time", errTooSlow, l.ParseTime))
 	defer cancel()
 
 	var (
@@ -79,7 +49,7 @@ func (f *format) extract(ctx context.Context, content []byte, l limits) (layout.
 				err = fmt.Errorf("it is damaged in a way that stopped the reader (%.100s); open it and save it again", layout.Clean(fmt.Sprint(cause)))
 			}
 		}()
-		text, err = f.read(ctx, content, l.unpacked)
+		text, err = f.read(ctx, content, layout.Limit(l.UnpackedBytes))
 	}()
 	select {
 	case <-done:

@@ -45,7 +45,7 @@ func (e extraction) weight() int {
 // synced, so the head has a checksum of the rest.
 type head struct {
 	summary
-	Limit    layout.Limit
+	Limit    int64
 	Checksum uint32
 }
 
@@ -79,7 +79,7 @@ func (l *Library) extract(ctx context.Context, k key) (extraction, error) {
 }
 
 func (l *Library) extractBlob(ctx context.Context, k key) (s summary, content layout.Text, err error) {
-	if !isDigest(k.digest) {
+	if !IsDigest(k.digest) {
 		return s, content, fmt.Errorf("%.80q is not a digest", k.digest)
 	}
 	var unread error
@@ -90,7 +90,7 @@ func (l *Library) extractBlob(ctx context.Context, k key) (s summary, content la
 			if errors.Is(unread, errTooSlow) {
 				failed = unread // the machine may only have been busy
 			} else if err == nil {
-				failed = saveText(partial, head{summary: s, Limit: l.limits.unpacked}, content)
+				failed = saveText(partial, head{summary: s, Limit: l.limits.UnpackedBytes}, content)
 			}
 			_ = complete(partial, failed)
 		}()
@@ -136,7 +136,7 @@ var errStale = errors.New("the cached text is damaged or out of date")
 
 // loadText reads the head of a cached file and, if whole, its text.
 func (l *Library) loadText(k key, whole bool) (h head, content layout.Text, err error) {
-	if !isDigest(k.digest) {
+	if !IsDigest(k.digest) {
 		return h, content, errStale
 	}
 	f, err := os.Open(l.textFile(k))
@@ -150,7 +150,7 @@ func (l *Library) loadText(k key, whole bool) (h head, content layout.Text, err 
 	}
 	markUsed(f.Name(), info)
 	r := bufio.NewReaderSize(f, 512)
-	if line, err := r.ReadBytes('\n'); err != nil || json.Unmarshal(line, &h) != nil || h.Limit != l.limits.unpacked {
+	if line, err := r.ReadBytes('\n'); err != nil || json.Unmarshal(line, &h) != nil || h.Limit != l.limits.UnpackedBytes {
 		return h, content, errStale
 	}
 	if !whole {

@@ -154,10 +154,10 @@ func TestOnlyAFilesOwnFaultsAreCached(t *testing.T) {
 	if _, err := openLibrary(t, dir, blobs).Describe(ended, "acme", "a.docx", digest); !errors.Is(err, context.Canceled) {
 		t.Errorf("cancelled: %v", err)
 	}
-	if got := reason(func(l *limits) { l.time = 0 }); !strings.Contains(got, "too long") || len(cached(t, dir)) != 0 {
+	if got := reason(func(l *Limits) { l.ParseTime = 0 }); !strings.Contains(got, "too long") || len(cached(t, dir)) != 0 {
 		t.Errorf("with no time: %q, and %d files", got, len(cached(t, dir)))
 	}
-	if got := reason(WithUnpackedBytes(1 << 20)); !strings.Contains(got, "limit of 1.0 MiB") {
+	if got := reason(WithLimits(Limits{UnpackedBytes: 1 << 20})); !strings.Contains(got, "limit of 1.0 MiB") {
 		t.Errorf("with a low limit: %q", got)
 	}
 	if got := reason(); got != "" {

@@ -35,7 +35,7 @@ type Blobs interface {
 type Library struct {
 	dir       string
 	blobs     Blobs
-	limits    limits
+	limits    Limits
 	texts     *cache[extraction]
 	summaries *cache[summary]
 	sets      *cache[*Set]
@@ -106,7 +106,7 @@ func (l *Library) Set(ctx context.Context, tenant, setDigest string) (*Set, erro
 }
 
 func (l *Library) loadSet(ctx context.Context, tenant, digest string) (*Set, error) {
-	if !isDigest(digest) {
+	if !IsDigest(digest) {
 		return nil, fmt.Errorf("%.80q is not the digest of a document set", digest)
 	}
 	content, err := l.blobs.Blob(ctx, tenant, digest)

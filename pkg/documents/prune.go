@@ -67,7 +67,7 @@ func (l *Library) Prune(ctx context.Context, exists func(ctx context.Context, te
 		fail(unlessMissing(err))
 		for _, file := range files {
 			digest, _, _ := strings.Cut(file.Name(), ".")
-			if isDigest(digest) && (expired(file) || !keepFile(string(tenant), digest, file.Name())) {
+			if IsDigest(digest) && (expired(file) || !keepFile(string(tenant), digest, file.Name())) {
 				fail(remove(filepath.Join(l.dir, folder.Name(), file.Name())))
 			}
 		}

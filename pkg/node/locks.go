@@ -1,8 +1,10 @@
 package node
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 
 	"github.com/gofrs/flock"
@@ -66,13 +68,21 @@ func (l *runLocks) claim(runID string) bool {
 	return l.held[runID] != nil
 }
 
-func (l *runLocks) release() {
+// list returns the runs whose locks are held.
+func (l *runLocks) list() []string {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	for _, lock := range l.held {
-		unlock(lock)
+	return slices.Collect(maps.Keys(l.held))
+}
+
+// release takes ids from list.
+func (l *runLocks) release(runIDs ...string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, id := range runIDs {
+		unlock(l.held[id])
+		delete(l.held, id)
 	}
-	clear(l.held)
 }
 
 func unlock(lock *flock.Flock) {

@@ -1,7 +1,6 @@
 package node
 
 import (
-	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -24,6 +23,9 @@ const (
 	shutdownTimeout = 5 * time.Second
 )
 
+// LinkLife is how long the link that signs in to the console is good for.
+const LinkLife = console.LinkLife
+
 // Listening says where a node takes calls.
 type Listening struct {
 	Address
@@ -42,7 +44,7 @@ func (n *Node) Listen(address, cert, key string, consoleHosts ...string) (Listen
 		host, _, _ := net.SplitHostPort(address) // net.Listen refuses a malformed one
 		at.Console = console.New(console.Config{
 			API: connectinprocess.New(n.API), OperatorToken: n.Token, Hosts: append([]string{host}, consoleHosts...),
-			DocumentBytes: cmp.Or(n.config.Limits, DefaultLimits).DocumentBytes, Documents: cmp.Or(n.config.Limits, DefaultLimits).Documents, Store: n.shelf.Store,
+			DocumentBytes: n.config.Limits.DocumentBytes, Documents: n.config.Limits.Documents, Store: n.shelf.Store,
 		})
 		api.Mount(mux, n.API)
 		mux.Handle("/", at.Console)

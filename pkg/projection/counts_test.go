@@ -27,16 +27,18 @@ func TestMain(m *testing.M) {
 	os.Exit(code)
 }
 
+func openReader(t testing.TB, url string) projection.Reader {
+	open := eventstore.OpenPostgres
+	if url == "" {
+		open, url = eventstore.OpenSQLite, filepath.Join(t.TempDir(), "store.db")
+	}
+	store := testbed.Must(open(t.Context(), url, projection.Schema))(t)
+	t.Cleanup(store.Close)
+	return projection.Reader{Store: store}
+}
+
 func onBothStores(t *testing.T, test func(*testing.T, projection.Reader)) {
-	testdb.Both(t, func(t *testing.T, url string) {
-		open := eventstore.OpenPostgres
-		if url == "" {
-			open, url = eventstore.OpenSQLite, filepath.Join(t.TempDir(), "store.db")
-		}
-		store := testbed.Must(open(t.Context(), url, projection.Schema))(t)
-		defer store.Close()
-		test(t, projection.Reader{Store: store})
-	})
+	testdb.Both(t, func(t *testing.T, url string) { test(t, openReader(t, url)) })
 }
 
 func commit(t *testing.T, r projection.Reader, before, after *run.State) error {

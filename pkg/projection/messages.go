@@ -22,7 +22,8 @@ func messageRow(spec *pb.RunSubmitted, m *pb.Message) eventstore.Row {
 }
 
 // Messages lists a conversation's messages, oldest first. The caller has made sure whose conversation it is.
-func (r Reader) Messages(ctx context.Context, conversation string, page Page) ([]*pb.Message, string, error) {
+// replyIn finds the text of a reply in the payload of the record that holds its event.
+func (r Reader) Messages(ctx context.Context, conversation string, page Page, replyIn func(payload []byte) (string, error)) ([]*pb.Message, string, error) {
 	var turn, seq int64
 	if _, err := fmt.Sscanf(cmp.Or(page.After, "0.0"), "%d.%d", &turn, &seq); err != nil {
 		return nil, "", ErrCursor
@@ -31,20 +32,15 @@ func (r Reader) Messages(ctx context.Context, conversation string, page Page) ([
 	return list(ctx, r, page, `SELECT turn || '.' || seq, message, CASE WHEN reply_of <> '' THEN
 		(SELECT payload FROM records r WHERE stream = '`+RunStreams+`' || reply_of AND r.seq <= m.seq ORDER BY r.seq DESC LIMIT 1) END
 		FROM messages m WHERE conversation_id = $1 AND (turn, seq) > ($2, $3) ORDER BY turn, seq`, []any{conversation, turn, seq}, []any{&record},
-		func(m *pb.Message) error { return restoreReply(m, record) })
-}
-
-// restoreReply gives a reply its text, from the stored record that holds its event. A record is empty only where a
-// rebuild has written the rows of a run that was deleted meanwhile, and is about to clear them.
-func restoreReply(m *pb.Message, packed []byte) error {
-	var record pb.RunRecord
-	if err := decode(packed, &record); err != nil {
-		return fmt.Errorf("event %d of run %s is damaged: %w", m.Seq, m.RunId, err)
-	}
-	for _, e := range record.Events {
-		if completed := e.GetRunCompleted(); completed != nil {
-			m.Text = completed.Report.Markdown
-		}
-	}
-	return nil
+		func(m *pb.Message) error {
+			// A reply has an empty record only where a rebuild is about to clear the rows of a run that was just deleted.
+			payload, err := eventstore.Unpack(record)
+			if len(payload) > 0 {
+				m.Text, err = replyIn(payload)
+			}
+			if err != nil {
+				return fmt.Errorf("event %d of run %s is damaged: %w", m.Seq, m.RunId, err)
+			}
+			return nil
+		})
 }

@@ -8,7 +8,6 @@ import (
 	"go.opentelemetry.io/otel"
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/metric"
-	semconv "go.opentelemetry.io/otel/semconv/v1.41.0"
 
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
 )
@@ -46,11 +45,7 @@ func CountEvents(ctx context.Context, tenant string, events []*pb.Event) {
 		if e.GetStepTakenOver() != nil {
 			takeovers.Add(ctx, 1, with())
 		}
-		if u := e.Usage; u != nil {
-			tokens.Add(ctx, u.InputTokens, with(semconv.GenAITokenTypeInput))
-			tokens.Add(ctx, u.OutputTokens, with(semconv.GenAITokenTypeOutput))
-			cost.Add(ctx, u.Cost, with())
-		}
+		CountUsage(ctx, tenant, e.Usage)
 	}
 }
 

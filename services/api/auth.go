@@ -98,8 +98,8 @@ func (s *service) authenticate(ctx context.Context) (*pb.Token, error) {
 	if secret = strings.TrimSpace(secret); !strings.EqualFold(scheme, "Bearer") || secret == "" {
 		return nil, connect.NewError(connect.CodeUnauthenticated, `send a token as "Authorization: Bearer TOKEN"`)
 	}
-	hash := hashOf(secret)
-	if subtle.ConstantTimeCompare([]byte(hash), []byte(hashOf(s.OperatorToken))) == 1 {
+	hash := HashOf(secret)
+	if subtle.ConstantTimeCompare([]byte(hash), []byte(HashOf(s.OperatorToken))) == 1 {
 		return operator, nil
 	}
 	cached, ok := s.tokens.Get(hash)
@@ -121,4 +121,5 @@ func (s *service) authenticate(ctx context.Context) (*pb.Token, error) {
 	return cached.token, nil
 }
 
-func hashOf(secret string) string { return documents.Digest([]byte(secret)) }
+// HashOf is how a secret is stored.
+func HashOf(secret string) string { return documents.Digest([]byte(secret)) }

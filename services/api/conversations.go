@@ -4,6 +4,7 @@ import (
 	"context"
 
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
+	"github.com/roundtable/roundtable/pkg/journal"
 )
 
 func (s *service) ListConversations(ctx context.Context, req *pb.ListConversationsRequest) (*pb.ListConversationsResponse, error) {
@@ -26,6 +27,6 @@ func (s *service) ListMessages(ctx context.Context, req *pb.ListMessagesRequest)
 	if err != nil {
 		return nil, err
 	}
-	messages, next, err := s.Journal.Projections().Messages(ctx, req.ConversationId, page)
+	messages, next, err := s.Journal.Projections().Messages(ctx, req.ConversationId, page, journal.ReplyIn)
 	return &pb.ListMessagesResponse{Messages: messages, NextPageToken: pageToken(req, next)}, err
 }

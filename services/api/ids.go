@@ -1,7 +1,6 @@
 package api
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/oklog/ulid/v2"
@@ -12,11 +11,6 @@ const (
 	runKind          = "run"
 	conversationKind = "conv"
 	tokenKind        = "tok"
-)
-
-var (
-	tenantName = regexp.MustCompile(`^[a-z0-9_-]{1,63}$`)
-	digestForm = regexp.MustCompile(`^[0-9a-f]{64}$`)
 )
 
 func newID(kind string) string { return kind + "_" + strings.ToLower(ulid.Make().String()) }

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"connectrpc.com/connect/v2"
+
+	"github.com/roundtable/roundtable/pkg/documents/disk"
 )
 
 // Limits bounds what a tenant may ask for. The team file has the limits within a run.
@@ -20,7 +22,9 @@ type Limits struct {
 }
 
 // DefaultLimits applies unless the operator says otherwise.
-var DefaultLimits = Limits{RequestBytes: 256 << 10, DocumentBytes: 100 << 20, Documents: 20_000, RunningRuns: 10_000, WaitingRuns: 100_000}
+var DefaultLimits = Limits{
+	RequestBytes: 256 << 10, DocumentBytes: disk.DefaultMaxBytes, Documents: disk.DefaultMaxFiles, RunningRuns: 10_000, WaitingRuns: 100_000,
+}
 
 func tooMuch(format string, args ...any) error {
 	return connect.Errorf(connect.CodeResourceExhausted, format, args...)

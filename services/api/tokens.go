@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -18,6 +19,8 @@ import (
 )
 
 const maxNameBytes = 100
+
+var tenantName = regexp.MustCompile(`^[a-z0-9_-]{1,63}$`)
 
 // NewSecret returns the secret of a token.
 func NewSecret() string { return "rt_" + strings.ToLower(rand.Text()+rand.Text()) }
@@ -53,7 +56,7 @@ func (s *service) CreateToken(ctx context.Context, req *pb.CreateTokenRequest) (
 		Secret: NewSecret(),
 		Token:  &pb.Token{Id: newID(tokenKind), Tenant: tenant, Name: name, Roles: roles, CreatedAt: timestamppb.Now()},
 	}
-	return res, s.putToken(ctx, 0, &pb.TokenRecord{Token: res.Token, Hash: hashOf(res.Secret)})
+	return res, s.putToken(ctx, 0, &pb.TokenRecord{Token: res.Token, Hash: HashOf(res.Secret)})
 }
 
 func (s *service) putToken(ctx context.Context, length int, record *pb.TokenRecord) error {

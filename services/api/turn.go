@@ -11,6 +11,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/roundtable/roundtable/pkg/conversation"
+	"github.com/roundtable/roundtable/pkg/documents"
 	"github.com/roundtable/roundtable/pkg/eventstore"
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
 	"github.com/roundtable/roundtable/pkg/journal"
@@ -66,7 +67,7 @@ func (s *service) claimKey(ctx context.Context, req proto.Message, key string) (
 	if err != nil {
 		return nil, nil, err
 	}
-	name, fingerprint := caller(ctx).Tenant+"/"+hashOf(key), sha256.Sum256(call)
+	name, fingerprint := caller(ctx).Tenant+"/"+documents.Digest([]byte(key)), sha256.Sum256(call)
 	records, err := journal.Keys.Read(ctx, s.Journal.Store(), name)
 	if len(records) == 0 {
 		return func(runID string) []eventstore.Append {

@@ -14,6 +14,12 @@ import (
 	"github.com/dustin/go-humanize"
 )
 
+// The limits of a server that has not set others: the size of a document, and how many a run may have.
+const (
+	DefaultMaxBytes = 100 << 20
+	DefaultMaxFiles = 20_000
+)
+
 // File is one file that Collect found.
 type File struct {
 	// Path is what seats and reports show. It passes CheckPath and is unique among the files of one call.
@@ -122,7 +128,7 @@ func (c *collector) add(abs, name string, cause error) error {
 		return nil
 	}
 	if len(c.files) >= c.maxFiles {
-		return fmt.Errorf("more than %d files, which is the limit for one run; name smaller folders, or exclude some with a .gitignore", c.maxFiles)
+		return errTooMany(c.maxFiles)
 	}
 	file := File{Path: c.uniqueName(name), Abs: abs}
 	if cause == nil {
@@ -144,7 +150,7 @@ func (c *collector) inspect(abs string) (size int64, err error) {
 	case !info.Mode().IsRegular():
 		return 0, errors.New("it is a pipe, socket or device; save its content to a file")
 	case info.Size() > c.maxBytes:
-		return info.Size(), fmt.Errorf("at %s it is over the limit of %s for one document; split it",
+		return info.Size(), fmt.Errorf("at %s it is over the limit of %s for one document (max-document-bytes); split it",
 			humanize.IBytes(uint64(info.Size())), humanize.IBytes(uint64(c.maxBytes)))
 	}
 	f, err := os.Open(abs)

@@ -2,7 +2,6 @@ package disk
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -11,8 +10,6 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
-
-	"github.com/roundtable/roundtable/pkg/documents/plain"
 )
 
 const maxIgnoreBytes = 1 << 20
@@ -64,23 +61,13 @@ func (r ignoreRules) with(dir string) (ignoreRules, error) {
 	case err != nil:
 		return nil, err
 	case info.Size() > maxIgnoreBytes:
-		return nil, errors.New("the folder's .gitignore is over 1 MiB; shorten it")
+		return nil, errLongIgnore
 	}
 	content, err := os.ReadFile(file)
 	if err != nil {
 		return nil, err
 	}
-	text, err := plain.Decode(content)
-	if err != nil {
-		return nil, fmt.Errorf("the folder's .gitignore cannot be read: %w", err)
-	}
-	r = slices.Clip(r)
-	for line := range strings.SplitSeq(text, "\n") {
-		if strings.Trim(line, "!/ ") != "" && !strings.HasPrefix(line, "#") {
-			r = append(r, parsePattern(line, dir))
-		}
-	}
-	return r, nil
+	return r.withContent(dir, content)
 }
 
 // exclude looks at the entry alone. The walk has already decided on the folders above it.

@@ -2,7 +2,6 @@
 package layout
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 	"unicode"
@@ -36,17 +35,16 @@ type Limit int64
 // Text is the size that a file's text may have. A little markup can repeat much text, so it has its own bound.
 func (l Limit) Text() int { return int(l / 5) }
 
-// ErrTooLarge is wrapped by the errors of a file that is over a Limit.
-var ErrTooLarge = errors.New("split it, or raise max-unpacked-bytes")
+const remedy = "split it, or raise max-unpacked-bytes"
 
 // Exceeded is the error of a file that unpacks to more than l.
 func (l Limit) Exceeded() error {
-	return fmt.Errorf("it unpacks to more than the limit of %s; %w", humanize.IBytes(uint64(l)), ErrTooLarge)
+	return fmt.Errorf("it unpacks to more than the limit of %s; %s", humanize.IBytes(uint64(l)), remedy)
 }
 
 // TextExceeded is the error of a file that has more text than l allows.
 func (l Limit) TextExceeded() error {
-	return fmt.Errorf("it holds more than the limit of %s of text; %w", humanize.IBytes(uint64(l.Text())), ErrTooLarge)
+	return fmt.Errorf("it holds more than the limit of %s of text; %s", humanize.IBytes(uint64(l.Text())), remedy)
 }
 
 // Clean returns s as one line of valid UTF-8, with single spaces and no control characters.

@@ -16,23 +16,30 @@ import (
 	"github.com/tetratelabs/wazero/experimental"
 )
 
-// engine is PDFium, compiled when the first PDF comes. That takes seconds, so the machine code is kept in the user's
-// cache folder. It holds nothing of any document.
-var engine = sync.OnceValues(func() (pdfium.Pool, error) {
-	if dir, err := os.UserCacheDir(); err == nil {
-		if pool, err := startCached(filepath.Join(dir, "roundtable", "pdfium")); err == nil {
-			return pool, nil
-		}
-	}
-	return start(wazero.NewRuntimeConfig())
-})
+// engines holds PDFium for each limit on its memory, of which a server has one.
+var engines sync.Map
 
-func startCached(dir string) (pdfium.Pool, error) {
+// engine compiles PDFium when the first PDF comes. That takes seconds, so the machine code is kept in the user's cache
+// folder. It holds nothing of any document.
+func engine(memoryBytes uint64) (pdfium.Pool, error) {
+	once, _ := engines.LoadOrStore(memoryBytes, sync.OnceValues(func() (pdfium.Pool, error) {
+		config := wazero.NewRuntimeConfig().WithMemoryLimitPages(uint32(memoryBytes / pageBytes))
+		if dir, err := os.UserCacheDir(); err == nil {
+			if pool, err := startCached(config, filepath.Join(dir, "roundtable", "pdfium")); err == nil {
+				return pool, nil
+			}
+		}
+		return start(config)
+	}))
+	return once.(func() (pdfium.Pool, error))()
+}
+
+func startCached(config wazero.RuntimeConfig, dir string) (pdfium.Pool, error) {
 	cache, err := wazero.NewCompilationCacheWithDir(dir)
 	if err != nil {
 		return nil, err
 	}
-	pool, err := start(wazero.NewRuntimeConfig().WithCompilationCache(cache))
+	pool, err := start(config.WithCompilationCache(cache))
 	if err != nil {
 		_ = os.RemoveAll(dir) // if it is damaged, the next process writes it anew
 	}
@@ -48,15 +55,15 @@ func start(config wazero.RuntimeConfig) (pdfium.Pool, error) {
 		FSConfig: wazero.NewFSConfig(),
 		Stdout:   io.Discard,
 		Stderr:   io.Discard,
-		RuntimeConfig: config.WithMemoryLimitPages(memoryPages).WithCloseOnContextDone(true).
+		RuntimeConfig: config.WithCloseOnContextDone(true).
 			WithCoreFeatures(api.CoreFeaturesV2 | experimental.CoreFeaturesExceptionHandling),
 	})
 }
 
 // newInstance returns a sandbox for one file, so that no file sees what another left in memory. It stops when ctx
 // ends, even within a call.
-func newInstance(ctx context.Context) (instance pdfium.Pdfium, release func(), err error) {
-	pool, err := engine()
+func newInstance(ctx context.Context, memoryBytes uint64) (instance pdfium.Pdfium, release func(), err error) {
+	pool, err := engine(memoryBytes)
 	if err == nil {
 		instance, err = pool.GetInstanceWithContext(ctx)
 	}

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dustin/go-humanize"
 	"github.com/klippa-app/go-pdfium"
 	pdfiumerrors "github.com/klippa-app/go-pdfium/errors"
 	"github.com/klippa-app/go-pdfium/requests"
@@ -23,7 +24,7 @@ const remedy = "run text recognition (OCR) on it"
 // Read returns the pages in order, and the text of each in the order that the file draws it. Pages that are scans, or
 // whose fonts do not say which letters they draw, are named in Missing. If there are no others, that is an error.
 func Read(ctx context.Context, content []byte, limit layout.Limit) (layout.Text, error) {
-	instance, release, err := newInstance(ctx)
+	instance, release, err := newInstance(ctx, memoryFor(limit))
 	if err != nil {
 		return layout.Text{}, err
 	}
@@ -46,7 +47,8 @@ func Read(ctx context.Context, content []byte, limit layout.Limit) (layout.Text,
 		p := page{instance, requests.Page{ByIndex: &requests.PageByIndex{Document: doc.Document, Index: i}}}
 		switch state, err := p.write(out); {
 		case err != nil:
-			return layout.Text{}, fmt.Errorf("page %d is damaged, or needs more memory than the limit; print the file to a new PDF", i+1)
+			return layout.Text{}, fmt.Errorf("page %d is damaged, or needs more memory than the limit of %s; "+
+				"print the file to a new PDF, or raise max-unpacked-bytes", i+1, humanize.IBytes(memoryFor(limit)))
 		case state == none:
 			read++
 		case state != blank:

@@ -103,9 +103,17 @@ func TestAStreamThatUnpacksWithoutEndIsRefused(t *testing.T) {
 	read.Want(t, sample.PDF(at(72, 700, "Next")), "Next @page 1\n")
 }
 
+func TestTheLimitSetsTheMemory(t *testing.T) {
+	file := sample.PDFOf(sample.Page{Draws: prose}, sample.Page{Draws: "\x78\x9c" + string(sample.Deflate("", 80)), Filter: "FlateDecode"})
+	read.WantUnread(t, file, "more memory than the limit of 64 MiB")
+	if _, err := Read(t.Context(), file, 1<<30); err != nil {
+		t.Error(err)
+	}
+}
+
 func TestTheSandboxSeesNoFilesAndStopsWithItsContext(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
-	instance, release, err := newInstance(ctx)
+	instance, release, err := newInstance(ctx, memoryFor(sample.Limit))
 	if err != nil {
 		t.Fatal(err)
 	}
