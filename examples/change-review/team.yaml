@@ -1,11 +1,10 @@
 name: change-review
 description: Checks a proposed change against the rules for changes, and files the review once a person approves it.
 
+# Where the model runs. Other providers: anthropic, openai, llamacpp, openai-compatible and more.
+# A key is never written here: a provider reads its usual variable, or the one in api_key_env.
 models:
-  main:
-    provider: openai-compatible
-    model: qwen3
-    base_url: http://localhost:11434/v1
+  main: {provider: ollama, model: qwen3}
 
 manager:
   instructions: >-
