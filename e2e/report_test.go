@@ -184,3 +184,19 @@ func TestLongChineseTextInASmallWindow(t *testing.T) {
 	wantText(t, last, "left out to fit the context window")
 	wantNoText(t, last, "\uFFFD")
 }
+
+func TestARetryCoversWhatItsKeptTasksReadWithoutCiting(t *testing.T) {
+	s, m := testbed.Scripted(t, "", oneSeat, stages{script.Work: func(c *call) reply {
+		if paths := []string{"incident.md", "uncited.md"}; c.Turns() < len(paths) {
+			return script.Use("read_document", args{"path": paths[c.Turns()]})
+		}
+		return quoting(cause)(c.Evidence()[0].Ref)
+	}}.answer)
+	docs := s.Put(map[string]string{"incident.md": testbed.Incident, "uncited.md": "Nothing of note.", "unopened.md": "Nor here."})
+	run := testbed.Must(s.SubmitRun(t.Context(), &pb.SubmitRunRequest{Request: question, Documents: docs, Wait: true}))(t).Run
+	for range 2 { // a retry, and a retry of that
+		run = testbed.Must(s.RetryRun(t.Context(), &pb.RetryRunRequest{RunId: run.Id, Wait: true}))(t).Run
+		wantText(t, wantQuality(t, run, pb.Quality_QUALITY_ACCEPTED), "Read whole (2): `incident.md`, `uncited.md`", "Never opened (1): `unopened.md`")
+	}
+	wantCalls(t, m, script.Work, 3)
+}

@@ -3,9 +3,12 @@
 package actions
 
 import (
+	"strings"
 	"testing"
 
+	"github.com/roundtable/roundtable/internal/script"
 	"github.com/roundtable/roundtable/internal/testbed"
+	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
 	"github.com/roundtable/roundtable/pkg/node"
 )
 
@@ -40,4 +43,28 @@ func TestARestoredStoreAsksAgainBeforeAnyWrite(t *testing.T) {
 		r.report(approved, accepted, "done", "done")
 		r.wrote(titled("a"), titled("a"))
 	})
+}
+
+func TestARestoredRunWarnsWhenItIsCancelledAndItsRetryAsksToo(t *testing.T) {
+	t.Parallel()
+	const warning = "shown as not run, may have been made after that backup"
+	r := start(t, setup{tracker: "risk: {create_ticket: R3, close_ticket: R1}", model: func(c *script.Call) script.Reply {
+		if strings.Contains(c.Prompt, "Writes so far") {
+			return turns(closeTicket("a"))(c)
+		}
+		return turns(create("a"))(c)
+	}})
+	id := r.submit()
+	r.pending(id, 1)
+	testbed.Must(r.Node.Journal.Rebuild(t.Context(), true))(t)
+	cancelled := r.cancel(id)
+	has(t, cancelled.Error.Message, warning)
+	has(t, r.posted(cancelled, pb.MessageKind_MESSAGE_KIND_NOTICE)[0].Text, warning, ": not run")
+
+	retry := r.retry(id)
+	lowRisk := r.pending(retry, 1)[0]
+	has(t, lowRisk.Prompt, "tracker__close_ticket", "may or may not have taken effect")
+	r.wrote()
+	r.approve(lowRisk)
+	has(t, r.report(retry, accepted, "not_run", "done").Report.Markdown, warning)
 }

@@ -115,9 +115,6 @@ func (a *Agent) try(ctx context.Context, job *worker.Job, c *connection, req *mo
 	}
 	if req.Material.Stage == model.StageWork {
 		req.Thread = runID + "/" + task
-		if turns := job.Task().Turns; turns > 0 && turns == int(job.State.Rules().MaxTurns)-1 {
-			MustSubmit(req)
-		}
 	}
 	first := true
 	req.OnText = func(text string) {

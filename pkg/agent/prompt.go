@@ -11,7 +11,6 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/roundtable/roundtable/pkg/model"
-	"github.com/roundtable/roundtable/pkg/run"
 	"github.com/roundtable/roundtable/pkg/worker"
 )
 
@@ -42,7 +41,7 @@ const maxCachedSystems = 512
 func MustPrompts(files fs.FS) Prompts {
 	systems, _ := lru.New[standing, string](maxCachedSystems) // fails only for a size below one
 	return Prompts{template.Must(template.New("").Funcs(template.FuncMap{
-		"data": Data, "gaps": gapLines, "join": strings.Join, "kind": run.KindName, "line": oneLine, "source": run.SourceName,
+		"data": Data, "gaps": gapLines, "join": strings.Join, "line": oneLine,
 	}).ParseFS(files, "prompts/*")), systems}
 }
 

@@ -14,15 +14,20 @@ import (
 	"github.com/roundtable/roundtable/pkg/run"
 )
 
-// rejudge replays a log, and works out again each verdict that code gave in favour of some work. It returns the last
-// state along with any verdicts that differ, or nil if the log cannot be replayed.
-func rejudge(export *pb.Export) (*run.State, error) {
-	var faults []error
-	s := run.New(export.Events[0].RunId)
-	for i, e := range export.Events {
-		next, err := s.Replay(export.Events[i : i+1])
+// rejudge replays a log, and works out again each verdict that code gave in favour of some work, and the report. It
+// returns the last state, or nil if the log cannot be replayed.
+func (v *verifier) rejudge() *run.State {
+	defer func() { // the rules take the shape of a log on trust
+		if fault := recover(); fault != nil {
+			v.fault(fmt.Errorf("the log is malformed (%v)", fault))
+		}
+	}()
+	s := run.New(v.Events[0].RunId)
+	for i, e := range v.Events {
+		next, err := s.Replay(v.Events[i : i+1])
 		if err != nil {
-			return nil, errors.Join(append(faults, err)...)
+			v.fault(err)
+			return nil
 		}
 		switch body := e.Body.(type) {
 		case *pb.Event_DeliveryChecked:
@@ -30,17 +35,29 @@ func rejudge(export *pb.Export) (*run.State, error) {
 		case *pb.Event_ReportReviewed:
 			err = recheckDraft(s, body.ReportReviewed)
 		case *pb.Event_RunCompleted:
-			err = recompose(s, export.Documents, body.RunCompleted.Report)
+			err = recompose(s, v.Documents, body.RunCompleted.Report)
 		}
 		if err != nil {
-			faults = append(faults, fmt.Errorf("event %d: %w", e.Seq, err))
+			v.differs(fmt.Errorf("event %d: %w", e.Seq, err))
 		}
 		s = next
 	}
-	if !s.Ended() || export.Run.Seq != s.Seq() {
-		faults = append(faults, errors.New("the log is cut short: an export holds a run that has ended, with all its events"))
+	v.checkView(s)
+	return s
+}
+
+// checkView holds the run as the file shows it against the replay. Another edition may show more or less, but not
+// another request or ending.
+func (v *verifier) checkView(s *run.State) {
+	shown, view := v.Run, s.View()
+	switch {
+	case !s.Ended() || shown.Seq != s.Seq():
+		v.fault(errors.New("the log is cut short: an export holds a run that has ended, with all its events"))
+	case shown.Request != view.Request || shown.Status != view.Status || !proto.Equal(shown.Report, view.Report) || !proto.Equal(shown.Error, view.Error):
+		v.fault(errors.New("the run has been altered: its request, status, report or error is not the log's"))
+	case !proto.Equal(shown, view):
+		v.differs(errors.New("the run's tasks, writes, usage or other details differ from a replay of the log"))
 	}
-	return s, errors.Join(faults...)
 }
 
 func recheckDelivery(s *run.State, t *run.Task, recorded *pb.DeliveryChecked) error {
@@ -53,7 +70,7 @@ func recheckDelivery(s *run.State, t *run.Task, recorded *pb.DeliveryChecked) er
 		return fmt.Errorf("the delivery of %s is recorded as passing the checks, and fails with %s: %q", t.Key(), failure.Code, failure.Detail)
 	}
 	if !proto.Equal(checked, recorded) {
-		return fmt.Errorf("the delivery of %s, or a quote in it, has been altered since it was checked", t.Key())
+		return fmt.Errorf("the delivery of %s, or a quote in it, is not what was checked", t.Key())
 	}
 	return nil
 }
@@ -69,7 +86,7 @@ func recheckDraft(s *run.State, recorded *pb.ReportReviewed) error {
 
 func recompose(s *run.State, docs []*pb.Document, recorded *pb.Report) error {
 	if s.Draft != nil && evidence.SealReport(s.Draft.Markdown) != s.Draft.Markdown {
-		return errors.New("the report has been altered: its draft holds Markdown that only code may write")
+		return errors.New("the report's draft holds Markdown that only code may write")
 	}
 	composed := report.Compose(s, docs, report.WhyByCode(recorded))
 	if proto.Equal(composed, recorded) {
@@ -78,8 +95,8 @@ func recompose(s *run.State, docs []*pb.Document, recorded *pb.Report) error {
 	want, have := strings.SplitAfter(composed.Markdown, "\n"), strings.SplitAfter(recorded.GetMarkdown(), "\n")
 	for i := range min(len(want), len(have)) {
 		if want[i] != have[i] {
-			return fmt.Errorf("the report has been altered: line %d reads %.200q, and the log gives %.200q", i+1, have[i], want[i])
+			return fmt.Errorf("line %d of the report reads %.200q, and the log gives %.200q", i+1, have[i], want[i])
 		}
 	}
-	return errors.New("the report has been altered: its verdict, gaps or citations are not those that the log gives")
+	return errors.New("the report's verdict, gaps or citations are not those that the log gives")
 }

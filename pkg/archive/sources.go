@@ -16,15 +16,16 @@ import (
 )
 
 // checkSources traces each piece of evidence to the bytes that it came from, and counts the documents among those.
-func checkSources(s *run.State, export *pb.Export, limits []documents.Option) (int, error) {
-	faults, altered := []error{checkList(s.Spec, export.Documents)}, map[string]bool{}
-	for _, digest := range slices.Sorted(maps.Keys(export.Contents)) {
-		if altered[digest] = documents.Digest(export.Contents[digest]) != digest; altered[digest] {
-			faults = append(faults, fmt.Errorf("%s has been altered: it does not match its digest", nameOf(s, digest)))
+func (v *verifier) checkSources(s *run.State, limits []documents.Option) int {
+	v.fault(checkList(s.Spec, v.Documents))
+	altered := map[string]bool{}
+	for _, digest := range slices.Sorted(maps.Keys(v.Contents)) {
+		if altered[digest] = documents.Digest(v.Contents[digest]) != digest; altered[digest] {
+			v.fault(fmt.Errorf("%s has been altered: it does not match its digest", nameOf(s, digest)))
 		}
 	}
 	listed, extracted := map[version]bool{}, map[version]*extract{}
-	for _, d := range export.Documents {
+	for _, d := range v.Documents {
 		listed[version{d.Path, d.Digest}] = true
 	}
 	for _, e := range s.Spec.Inheritance.GetEvidence() {
@@ -32,28 +33,30 @@ func checkSources(s *run.State, export *pb.Export, limits []documents.Option) (i
 	}
 	for _, e := range s.Evidence {
 		var err error
-		v := versionOf(e)
-		switch content, held := export.Contents[v.digest]; {
-		case v == version{} && !fromDocument(e), altered[v.digest]:
+		from := versionOf(e)
+		switch content, held := v.Contents[from.digest]; {
+		case from == version{} && !fromDocument(e), altered[from.digest]:
 		case !held:
 			err = errors.New("the file does not hold what it came from")
 		case !fromDocument(e):
 			if !strings.Contains(string(content), e.Text) {
 				err = errors.New("its text is not in the tool's result")
 			}
-		case !listed[v]:
-			err = fmt.Errorf("%q is not a document of this run", v.path)
+		case !listed[from]:
+			err = fmt.Errorf("%q is not a document of this run", from.path)
 		default:
-			if extracted[v] == nil {
-				extracted[v] = newExtract(v.path, content, limits)
+			if extracted[from] == nil {
+				extracted[from] = newExtract(from.path, content, limits)
 			}
-			err = extracted[v].holds(e)
+			if err := extracted[from].holds(e); err != nil {
+				v.differs(fmt.Errorf("the evidence %.20s differs from its document: %w", e.Ref, err))
+			}
 		}
 		if err != nil {
-			faults = append(faults, fmt.Errorf("the evidence %.20s has been altered: %w", e.Ref, err))
+			v.fault(fmt.Errorf("the evidence %.20s has been altered: %w", e.Ref, err))
 		}
 	}
-	return len(extracted), errors.Join(faults...)
+	return len(extracted)
 }
 
 // version is one content of a document, or with no path a long tool result.

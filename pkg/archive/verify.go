@@ -20,29 +20,55 @@ type Summary struct {
 	RunID string
 	// Documents counts those that evidence came from; the file holds only the digests of the others.
 	Events, Facts, Quotes, Documents int
+	// Differences lists, for a run of an earlier edition, what this version would judge, word or extract otherwise.
+	// Those parts of the file are taken as recorded.
+	Differences []string
 }
 
 // Verify re-checks an export, and needs nothing else. Its error has a line for each fault. The layout of the JSON, its
 // line ends and a byte order mark do not matter. docs/promises.md says what a pass does and does not prove.
 func Verify(file []byte, limits ...documents.Option) (Summary, error) {
+	return verify(file, run.Edition, limits)
+}
+
+// verifier collects what is found in an export.
+type verifier struct {
+	*pb.Export
+	// earlier is true if the run is of an earlier edition than the checks and wording at hand.
+	earlier     bool
+	faults      []error
+	differences []string
+}
+
+// fault notes something, unless it is nil, that no version could have written.
+func (v *verifier) fault(err error) { v.faults = append(v.faults, err) }
+
+// differs notes something that this version would not have written.
+func (v *verifier) differs(err error) {
+	if v.earlier {
+		v.differences = append(v.differences, err.Error())
+	} else {
+		v.fault(err)
+	}
+}
+
+func verify(file []byte, edition uint32, limits []documents.Option) (Summary, error) {
 	export, err := decode(file)
 	if err != nil {
 		return Summary{}, err
 	}
-	var state *run.State
-	err = errors.Join(
-		checkDigests(export),
-		promises.Check(promises.History{Events: export.Events, View: export.Run}),
-		guard(func() (err error) { state, err = rejudge(export); return err }),
-	)
-	if state == nil {
+	v := &verifier{Export: export, earlier: export.Events[0].GetRunSubmitted().GetEdition() < edition}
+	v.fault(checkDigests(export))
+	v.fault(promises.Check(promises.History{Events: export.Events}))
+	var cited int
+	state := v.rejudge()
+	if state != nil {
+		cited = v.checkSources(state, limits)
+	}
+	if err := errors.Join(v.faults...); err != nil {
 		return Summary{}, err
 	}
-	cited, unsourced := checkSources(state, export, limits)
-	if err = errors.Join(unsourced, err); err != nil {
-		return Summary{}, err
-	}
-	summary := Summary{RunID: state.ID, Events: len(state.Log), Facts: len(state.Facts), Documents: cited}
+	summary := Summary{RunID: state.ID, Events: len(state.Log), Facts: len(state.Facts), Documents: cited, Differences: v.differences}
 	for _, fact := range state.Facts {
 		for _, c := range fact.Evidence {
 			if c.Quote != "" {
@@ -88,14 +114,4 @@ func checkDigests(export *pb.Export) error {
 		return fmt.Errorf("events have been added or removed: there are %d, and %d digests", len(digests), len(export.EventDigests))
 	}
 	return nil
-}
-
-// guard lets the rules loose on a log that they may not have written, and whose shape they take on trust.
-func guard(check func() error) (err error) {
-	defer func() {
-		if fault := recover(); fault != nil {
-			err = fmt.Errorf("the log is malformed (%v)", fault)
-		}
-	}()
-	return check()
 }

@@ -18,7 +18,9 @@ import (
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
 )
 
-var sound = Summary{RunID: "run_1", Events: 27, Facts: 2, Quotes: 2, Documents: 1}
+func sound(s Summary) bool {
+	return s.RunID == "run_1" && s.Events == 27 && s.Facts == 2 && s.Quotes == 2 && s.Documents == 1
+}
 
 func TestVerifyTakesAnyLayout(t *testing.T) {
 	file := exported(t)
@@ -31,20 +33,20 @@ func TestVerifyTakesAnyLayout(t *testing.T) {
 		"as written": file, "compact": compact.Bytes(), "indented": indented.Bytes(), "UTF-16": utf16,
 		"CRLF": bytes.ReplaceAll(file, []byte("\n"), []byte("\r\n")), "BOM": append([]byte("\ufeff"), file...),
 	} {
-		if got, err := Verify(layout); got != sound || err != nil {
+		if got, err := Verify(layout); !sound(got) || len(got.Differences) > 0 || err != nil {
 			t.Errorf("%s: %+v, %v", name, got, err)
 		}
 	}
 }
 
 // The file must never be written anew. If this fails, a change to the checks or to the report's wording has made
-// exports that people hold look forged: keep the old behaviour for their format, and give new exports a new one.
+// exports that people hold look forged: raise run.Edition, and keep the words that the promises' checkers read.
 func TestAnExportOfTheFirstFormatStillVerifies(t *testing.T) {
 	file, err := os.ReadFile("testdata/export-1.json")
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got, err := Verify(file); got != sound || err != nil {
+	if got, err := Verify(file); !sound(got) || err != nil {
 		t.Errorf("%+v, %v", got, err)
 	}
 }
@@ -70,7 +72,7 @@ func event(x *pb.Export, kind string) *pb.Event {
 
 func checkFault(t *testing.T, file []byte, want string) {
 	t.Helper()
-	if got, err := Verify(file); err == nil || !strings.Contains(err.Error(), want) || got != (Summary{}) {
+	if got, err := Verify(file); err == nil || !strings.Contains(err.Error(), want) || got.RunID != "" {
 		t.Errorf("got %+v, %v\nwant a fault with %q", got, err, want)
 	}
 }
@@ -79,11 +81,11 @@ func TestVerifyNamesWhatWasEdited(t *testing.T) {
 	file := exported(t)
 	for _, c := range []struct{ name, old, with, want, wantForged string }{
 		{"a quote", `"outage lasted 108 minutes"`, `"outage lasted 180 minutes"`, "event 14 (delivery_submitted) has been altered", `the quote "outage lasted 180 minutes" of F1 is not at its place in E1`},
-		{"a figure, everywhere but in the document", "108", "180", "event 6 (tool_finished) has been altered", `the evidence E1 has been altered: its text is not at lines 3-4 of "notes.md"`},
+		{"a figure, everywhere but in the document", "108", "180", "event 6 (tool_finished) has been altered", `the evidence E1 differs from its document: its text is not at lines 3-4 of "notes.md"`},
 		{"a claim", "went on for 108", "went on for 180", "event 14", "fails with figure_not_in_evidence"},
-		{"a claim's words", "There is a ticket", "There is no ticket", "event 14", "has been altered since it was checked"},
+		{"a claim's words", "There is a ticket", "There is no ticket", "event 14", "is not what was checked"},
 		{"the answer and its draft", "down for 108", "down for 180", "event 25 (report_drafted)", "the report's draft fails with figure_not_in_facts"},
-		{"the sources", "(stated, not confirmed)", "(stated, confirmed)", "event 27 (run_completed)", "the report has been altered: line"},
+		{"the sources", "(stated, not confirmed)", "(stated, confirmed)", "event 27 (run_completed)", "of the report reads"},
 		{"the verdict", "QUALITY_WITH_GAPS", "QUALITY_ACCEPTED", "event 27", "P4 is broken at event 27"},
 		{"a review", "DECISION_ACCEPT", "DECISION_REWORK", "event 16 (delivery_reviewed)", "P1 is broken at event 17"},
 		{"an approval", "APPROVAL_STATUS_APPROVED", "APPROVAL_STATUS_DENIED", "event 7", "P5 is broken at event 8"},
@@ -109,15 +111,15 @@ func TestVerifyNamesWhatWasForged(t *testing.T) {
 			other := []byte(notes + "More.")
 			source(x).Digest, x.Contents[documents.Digest(other)] = documents.Digest(other), other
 		},
-		"its text is not at lines 2-3":       func(x *pb.Export) { source(x).FirstLine, source(x).LastLine = 2, 3 },
-		"its text is not at lines 1-4":       func(x *pb.Export) { source(x).FirstLine = 1 },
-		"its text is not the whole of":       func(x *pb.Export) { source(x).Whole = true },
-		"does not start with the dates":      func(x *pb.Export) { source(x).Lead = "2024-01-01" },
-		"a replay of the log, in its usage":  func(x *pb.Export) { x.Run.Usage.Cost = 0 },
-		"a replay of the log, in its report": func(x *pb.Export) { x.Run.Report.Markdown += "All is well." },
-		"Markdown that only code may write":  func(x *pb.Export) { event(x, "report_drafted").GetReportDrafted().Markdown += "\n\n## Actions" },
-		"the log is cut short":               func(x *pb.Export) { x.Events = x.Events[:25] },
-		"event 6 stands in its place":        func(x *pb.Export) { x.Events = slices.Delete(x.Events, 4, 5) },
+		"its text is not at lines 2-3":      func(x *pb.Export) { source(x).FirstLine, source(x).LastLine = 2, 3 },
+		"its text is not at lines 1-4":      func(x *pb.Export) { source(x).FirstLine = 1 },
+		"its text is not the whole of":      func(x *pb.Export) { source(x).Whole = true },
+		"does not start with the dates":     func(x *pb.Export) { source(x).Lead = "2024-01-01" },
+		"differ from a replay of the log":   func(x *pb.Export) { x.Run.Usage.Cost = 0 },
+		"report or error is not the log's":  func(x *pb.Export) { x.Run.Report.Markdown += "All is well." },
+		"Markdown that only code may write": func(x *pb.Export) { event(x, "report_drafted").GetReportDrafted().Markdown += "\n\n## Actions" },
+		"the log is cut short":              func(x *pb.Export) { x.Events = x.Events[:25] },
+		"event 6 stands in its place":       func(x *pb.Export) { x.Events = slices.Delete(x.Events, 4, 5) },
 	} {
 		export := decoded(t, file)
 		forge(export)
@@ -153,7 +155,7 @@ func TestVerifySurvivesTheLossOfAnyField(t *testing.T) {
 			}
 			return nil
 		}, nil)
-		if got, err := Verify(forged(export)); err == nil && got != sound {
+		if got, err := Verify(forged(export)); err == nil && !sound(got) {
 			t.Errorf("without field %d it passes as %+v", n, got)
 		}
 	}

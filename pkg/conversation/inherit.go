@@ -7,6 +7,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/roundtable/roundtable/pkg/evidence"
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
 	"github.com/roundtable/roundtable/pkg/run"
 )
@@ -80,13 +81,15 @@ func (s *State) Retry(retried, latest *run.State, redo []string) (*pb.Inheritanc
 	kept := map[string]*pb.TaskKept{}
 	for _, t := range retried.Tasks {
 		if t.Accepted != nil && !slices.Contains(redo, t.Key()) {
-			kept[t.Key()] = t.Accepted
+			kept[t.Key()] = proto.CloneOf(t.Accepted)
 		}
 	}
+	noteReads(retried, kept)
 	isKept := func(f *pb.Fact) bool { return kept[f.Task] != nil }
 	facts := slices.DeleteFunc(slices.Clone(retried.Facts), func(f *pb.Fact) bool { return f.Task != "" && !isKept(f) })
 	inheritance := s.inherit(retried, latest, facts, isKept)
 	inheritance.RetriedWrites, inheritance.EarlierWrites = retriedWrites(retried, latest)
+	inheritance.Restored = retried.WasRestored() || latest.WasRestored()
 	if n := len(retried.Clarifications); n > 0 {
 		// The answers are part of what the user asked for, so the seats must still be able to read and cite them.
 		exchanges := clarified(retried, retried.Spec.Request)
@@ -99,6 +102,19 @@ func (s *State) Retry(retried, latest *run.State, redo []string) (*pb.Inheritanc
 		inheritance.Evidence = append([]*pb.Evidence{wrote}, slices.DeleteFunc(inheritance.Evidence, func(e *pb.Evidence) bool { return e.Ref == wrote.Ref })...)
 	}
 	return inheritance, kept, nil
+}
+
+// noteReads adds to each kept task what it saw of the documents. Only the evidence that it cited is inherited.
+func noteReads(retried *run.State, kept map[string]*pb.TaskKept) {
+	for _, e := range retried.Log {
+		for _, found := range e.GetToolFinished().GetEvidence() {
+			if t, at := kept[e.Task], found.Source; t != nil && at.GetPath() != "" {
+				t.Read = append(t.Read, &pb.Source{
+					Kind: at.Kind, Path: at.Path, Digest: at.Digest, FirstLine: at.FirstLine, LastLine: at.LastLine, Whole: at.Whole, Cut: at.Cut,
+				})
+			}
+		}
+	}
 }
 
 func keys(s *run.State) (keys []string) {
@@ -119,7 +135,7 @@ func (s *State) inherit(from, latest *run.State, facts []*pb.Fact, stays func(*p
 	if latest.ID != from.ID && len(writesThrough(latest)) > 0 {
 		inheritance.Runs = append(inheritance.Runs, latest.ID)
 	}
-	cited := map[string]bool{"E0": len(from.Evidence[0].Text) <= maxWroteBytes}
+	cited := map[string]bool{evidence.UserRef: len(from.Evidence[0].Text) <= maxWroteBytes}
 	settled := map[string]bool{}
 	for _, fact := range facts {
 		fact = proto.CloneOf(fact)

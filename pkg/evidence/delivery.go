@@ -13,8 +13,8 @@ import (
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
 )
 
-// userRef is the reference of what the user wrote.
-const userRef = "E0"
+// UserRef is the reference of what the user wrote.
+const UserRef = "E0"
 
 // Rules are a team's thresholds for deliveries. Zero means zero.
 type Rules struct{ MinChars, MinEvidence int }

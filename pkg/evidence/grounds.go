@@ -130,7 +130,7 @@ func (c *checker) checkConclusion(all []*grounds) {
 func (c *checker) userFigures() *figure.Set {
 	if c.request == nil {
 		c.request = &figure.Set{}
-		if src := c.sources.get(userRef); src != nil {
+		if src := c.sources.get(UserRef); src != nil {
 			c.request.Add(figure.Scan(src.GetText())...)
 		}
 	}

@@ -13,7 +13,7 @@ var citation = regexp.MustCompile(`\[(F[0-9]+)\]`)
 
 // recorded is a piece of evidence and who has been shown it.
 type recorded struct {
-	text string
+	text, path string
 	// task is empty if any task may cite it: the user wrote it, or it stands behind an accepted fact.
 	task string
 }
@@ -32,7 +32,7 @@ func checkQuotes(s *story, fail fault) {
 			if known[piece.GetRef()] != nil {
 				fail(e.Seq, "the number %s is given out twice", piece.GetRef())
 			}
-			known[piece.GetRef()] = &recorded{piece.GetText(), e.Task}
+			known[piece.GetRef()] = &recorded{piece.GetText(), piece.GetSource().GetPath(), e.Task}
 		}
 		for _, fact := range facts {
 			if ids[fact.GetId()] {
@@ -52,18 +52,15 @@ func checkQuotes(s *story, fail fault) {
 		cited = append(cited, match[1])
 	}
 	slices.Sort(cited)
-	for _, id := range slices.Compact(cited) {
-		if facts[id] == nil {
-			fail(s.end.Seq, "the report cites %s, which is no fact of the ledger", id)
-		}
-	}
+	checkSources(s, slices.Compact(cited), facts, known, fail)
+	checkAnswer(s, answer, facts, fail)
 }
 
 // inheritedEvidence returns what a run starts with. E0 is all that the user has written in the conversation.
 func (s *story) inheritedEvidence() map[string]*recorded {
 	known := map[string]*recorded{}
 	for _, e := range s.spec.GetInheritance().GetEvidence() {
-		known[e.GetRef()] = &recorded{text: e.GetText()}
+		known[e.GetRef()] = &recorded{text: e.GetText(), path: e.GetSource().GetPath()}
 	}
 	wrote := known["E0"]
 	if wrote == nil {
@@ -106,7 +103,7 @@ func quoted(text string, c *pb.Citation) bool {
 		return false
 	}
 	span := text[c.Start:c.End]
-	if _, _, ok := evidence.FindQuote(span, c.Quote); ok {
+	if _, _, ok := evidence.FindQuote(span, c.Quote); ok || span == c.Quote {
 		return true
 	}
 	start, end, ok := evidence.FindQuote(text, strings.TrimSpace(c.Quote))

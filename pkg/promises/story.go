@@ -139,3 +139,16 @@ func (s *story) facts() map[string]*pb.Fact {
 	}
 	return facts
 }
+
+// lastDraft returns the manager's last draft and what was found in it. Either may be nil.
+func (s *story) lastDraft() (draft *pb.ReportDrafted, review *pb.ReportReviewed) {
+	for _, e := range s.Events {
+		switch e.Type {
+		case "report_drafted":
+			draft, review = e.GetReportDrafted(), nil
+		case "report_reviewed":
+			review = e.GetReportReviewed()
+		}
+	}
+	return draft, review
+}

@@ -53,16 +53,7 @@ func (s *story) hasGap(optional bool) bool {
 
 // shortfall names a way in which the work fell short, or is empty.
 func (s *story) shortfall() string {
-	var draft *pb.ReportDrafted
-	var review *pb.ReportReviewed
-	for _, e := range s.Events {
-		switch e.Type {
-		case "report_drafted":
-			draft, review = e.GetReportDrafted(), nil
-		case "report_reviewed":
-			review = e.GetReportReviewed()
-		}
-	}
+	draft, review := s.lastDraft()
 	direct := s.plan.GetPlanMade().GetIntent() == pb.Intent_INTENT_DIRECT_ANSWER
 	switch {
 	case s.hasGap(false):

@@ -11,7 +11,7 @@ import (
 func checkWrites(s *story, fail fault) {
 	var restored int64
 	for _, e := range s.Events {
-		if e.Type == "store_restored" {
+		if e.Type == "store_restored" || e.GetRunSubmitted().GetInheritance().GetRestored() {
 			restored = e.Seq
 		}
 		c := s.callByID[callOf(e)]

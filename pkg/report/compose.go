@@ -54,6 +54,20 @@ func Compose(s *run.State, docs []*pb.Document, modelFailed string) *pb.Report {
 	return report
 }
 
+// Split takes a report apart: the offline notice if any, the answer, and the Markdown of each section that code wrote
+// after it, by title. It goes by position, so that no answer can pass for a section.
+func Split(report *pb.Report) (notice, answer string, sections map[string]string) {
+	if strings.HasPrefix(report.Markdown, offlineNotice) {
+		notice = offlineNotice
+	}
+	sections = map[string]string{}
+	for _, section := range strings.Split(report.Markdown[report.AnswerEnd:], "\n## ")[1:] {
+		title, body, _ := strings.Cut(section, "\n")
+		sections[title] = body
+	}
+	return notice, report.Markdown[report.AnswerStart:report.AnswerEnd], sections
+}
+
 func answerOf(s *run.State, modelFailed string) answer {
 	switch {
 	case s.Uncited():

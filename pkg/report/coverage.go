@@ -19,14 +19,22 @@ type Coverage struct {
 	Unread                []*pb.Document
 }
 
-// Cover works out the coverage from the run's evidence.
+// Cover works out the coverage from the run's evidence, and from what the tasks that a retry has kept had read.
 func Cover(s *run.State, docs []*pb.Document) (c Coverage) {
 	type version struct{ path, digest string }
 	seen := map[version][]*pb.Source{}
-	for _, e := range s.Evidence {
-		if source := e.Source; source.GetPath() != "" {
+	saw := func(source *pb.Source) {
+		if source.GetPath() != "" {
 			key := version{source.Path, source.Digest}
 			seen[key] = append(seen[key], source)
+		}
+	}
+	for _, e := range s.Evidence {
+		saw(e.Source)
+	}
+	for _, t := range s.Tasks {
+		for _, source := range t.Accepted.GetRead() {
+			saw(source)
 		}
 	}
 	for _, d := range docs {

@@ -42,8 +42,8 @@ func risks(s *run.State) (items []string) {
 				code(t.Key()), t.Accepted.DroppedClaims))
 		}
 	}
-	if s.WasRestored() && len(s.Actions()) > 0 {
-		items = append(items, "The store was restored from a backup during this run. A write made after that backup is missing below, or shown as not run.")
+	if s.WasRestored() {
+		items = append(items, run.RestoredWarning)
 	}
 	for _, tool := range s.FailedReads() {
 		items = append(items, "The last call of "+code(tool)+" gave no result.")

@@ -28,13 +28,12 @@ func TestGapsAndRisks(t *testing.T) {
 	f.gap = &pb.Gap{Task: secondTask, Seat: "spare", Objective: "File it", Reason: "attempts_exhausted", FailureCodes: []string{"too_short", "blocked"}, Attempts: 4}
 	f.submitted.Salvaged, f.submitted.DroppedClaims = true, 2
 	f.call("fetch", "{}", read, failed(broken, "gone"))
-	f.write("{}", done("ok"))
 	f.crossReview.Questions, f.more = []string{"Who knew?"}, append(f.more, &pb.StoreRestored{})
 	checkSection(t, f, "Gaps and risks",
 		"- **Required task not done:** File it",
 		"  Task '02:actions', seat 'spare', attempts: 4. Reason: no attempt was accepted ('attempts_exhausted'). Failures: 'too_short', 'blocked'.",
 		"- Task '01:timeline' was accepted in part. Its conclusion and 2 of its claims were dropped, because the delivery failed the checks.",
-		"- The store was restored from a backup during this run. A write made after that backup is missing below, or shown as not run.",
+		"- The store was restored from a backup while this work was unfinished. A write that is not listed, or is shown as not run, may have been made after that backup.",
 		"- The last call of 'fetch' gave no result.",
 		"- Left open, in the cross-review's own unchecked words: Who knew?")
 }

@@ -26,6 +26,8 @@ func (s *State) Replay(events []*pb.Event) (*State, error) {
 			return nil, fmt.Errorf("event %d follows event %d", e.Seq, next.Seq())
 		case e.Body == nil:
 			return nil, fmt.Errorf("%w: event %d is of a kind that this one does not know", ErrNewer, e.Seq)
+		case e.GetRunSubmitted().GetEdition() > Edition:
+			return nil, fmt.Errorf("%w: its checks are of edition %d, and these are of edition %d", ErrNewer, e.GetRunSubmitted().Edition, Edition)
 		case (e.Seq == 1) != (e.GetRunSubmitted().GetRules() != nil):
 			return nil, fmt.Errorf("event %d is a %s: a log starts with its one run_submitted", e.Seq, e.Type)
 		case e.Task != "" && next.Task(e.Task) == nil:

@@ -25,7 +25,15 @@ func (h *Holder) Fail(code, message string) { h.fail(code, message) }
 
 func (c *Change) fail(code, message string) {
 	c.voidApprovals("")
-	c.emit("", &pb.RunFailed{Error: &pb.RunError{Code: code, Message: message}, Actions: c.actions(true)})
+	c.emit("", &pb.RunFailed{Error: c.why(code, message), Actions: c.actions(true)})
+}
+
+// why is the reason for an ending with no report. Its message is shown wherever the run's writes are.
+func (s *State) why(code, message string) *pb.RunError {
+	if s.restored {
+		message += "\n\n" + RestoredWarning
+	}
+	return &pb.RunError{Code: code, Message: message}
 }
 
 // Cancel ends a run on a person's word. Cancelling a cancelled run does nothing.
@@ -44,7 +52,7 @@ func (c *Change) Cancel(by, reason string) error {
 
 func (c *Change) cancel(code, by, message string) {
 	c.voidApprovals("")
-	c.emit("", &pb.RunCancelled{Error: &pb.RunError{Code: code, Message: message}, CancelledBy: by, Actions: c.actions(true)})
+	c.emit("", &pb.RunCancelled{Error: c.why(code, message), CancelledBy: by, Actions: c.actions(true)})
 }
 
 // Asker returns the position of the thread whose question has waited longest, or -1.

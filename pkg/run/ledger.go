@@ -7,10 +7,9 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/roundtable/roundtable/pkg/evidence"
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
 )
-
-const userRef = "E0"
 
 func userEvidence(ref, text string) *pb.Evidence {
 	return &pb.Evidence{Ref: ref, Text: text, Source: &pb.Source{Kind: pb.SourceKind_SOURCE_KIND_USER}}
@@ -72,7 +71,7 @@ func (s *State) Before(t *Task) (before []*Task) {
 
 // Visible returns, by reference, the evidence that a task's present seat was shown and so may cite.
 func (s *State) Visible(t *Task) map[string]*pb.Evidence {
-	visible := map[string]*pb.Evidence{userRef: s.Evidence[0]}
+	visible := map[string]*pb.Evidence{evidence.UserRef: s.Evidence[0]}
 	for _, c := range slices.Concat(s.Clarifications, t.Answers) {
 		visible[c.Answer.GetRef()] = c.Answer
 	}

@@ -118,6 +118,13 @@ func (s *State) wouldStart(call *pb.ToolCall) bool {
 	return !made && !s.writeOf(call).started
 }
 
+// RestoredWarning goes with every ending of a run that WasRestored.
+const RestoredWarning = "The store was restored from a backup while this work was unfinished. " +
+	"A write that is not listed, or is shown as not run, may have been made after that backup."
+
+// WasRestored reports whether the store came from a backup while the run, or one that it retries, was unfinished.
+func (s *State) WasRestored() bool { return s.restored }
+
 // Restored makes an unfinished run ask again before any write, because its store has come from a backup.
 func (c *Change) Restored() error {
 	if c.Ended() {

@@ -4,11 +4,17 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/roundtable/roundtable/pkg/evidence"
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
 )
 
+// Edition numbers all that `roundtable verify` works out again: the checks, the report's wording, the text that is
+// extracted from a document, and View. Raise it with any change to those, or exports of earlier runs will look forged.
+const Edition = 0
+
 // Submit opens a run.
 func (c *Change) Submit(spec *pb.RunSubmitted) {
+	spec.Edition = Edition
 	c.emit("", spec)
 }
 
@@ -26,9 +32,9 @@ func (c *Change) Resume(plan *pb.PlanMade, kept map[string]*pb.TaskKept) {
 func (s *State) open(spec *pb.RunSubmitted) {
 	from := spec.Inheritance
 	s.Spec, s.LastEvidence, s.LastFact = spec, int(from.GetLastEvidence()), int(from.GetLastFact())
-	s.Facts = slices.Clone(from.GetFacts())
+	s.Facts, s.restored = slices.Clone(from.GetFacts()), from.GetRestored()
 	inherited, wrote := from.GetEvidence(), spec.Request
-	if len(inherited) > 0 && inherited[0].Ref == userRef {
+	if len(inherited) > 0 && inherited[0].Ref == evidence.UserRef {
 		if earlier := inherited[0].Text; strings.Contains(earlier, wrote) {
 			wrote = earlier
 		} else {
@@ -39,5 +45,5 @@ func (s *State) open(spec *pb.RunSubmitted) {
 	if spec.RetryNote != "" {
 		wrote += "\n\n" + spec.RetryNote
 	}
-	s.Evidence = append([]*pb.Evidence{userEvidence(userRef, wrote)}, inherited...)
+	s.Evidence = append([]*pb.Evidence{userEvidence(evidence.UserRef, wrote)}, inherited...)
 }

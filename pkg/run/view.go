@@ -27,9 +27,6 @@ func (s *State) Status() pb.RunStatus {
 	return status
 }
 
-// WasRestored reports whether the store came from a backup while the run was unfinished.
-func (s *State) WasRestored() bool { return s.restored }
-
 // Running reports whether some step is due.
 func (s *State) Running() bool { return s.Status() == pb.RunStatus_RUN_STATUS_RUNNING }
 

@@ -52,7 +52,7 @@ func (b *Box) runMCP(ctx context.Context, tool *mcp.Tool, call *pb.ToolCall) (ru
 	}
 	var err error
 	if run.IsWrite(call) {
-		err = send() // Prepare has waited for the server, and the right to send it is checked only once
+		err = send() // Prepare has waited for the server
 	} else {
 		err = mcp.UntilSent(timed, send)
 	}

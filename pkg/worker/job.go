@@ -13,8 +13,12 @@ import (
 	"github.com/roundtable/roundtable/pkg/team"
 )
 
-// lastCommitGrace is how long a worker that is shutting down still tries to record what it has.
-const lastCommitGrace = 5 * time.Second
+const (
+	// lastCommitGrace is how long a worker that is shutting down still tries to record what it has.
+	lastCommitGrace = 5 * time.Second
+	// confirmedFor is how long the store's word that a step is still held may be acted on.
+	confirmedFor = time.Second
+)
 
 // ErrBudget is what Advance returns to say that a call was needed and the run's budget is spent.
 var ErrBudget = errors.New("the run's budget is spent")
@@ -37,6 +41,8 @@ type Job struct {
 	lease run.Lease
 	// seen is the end of the job's own last commit, or the last event when it began.
 	seen int64
+	// confirmed is when the store was last asked who holds the step, or zero if not since the last commit.
+	confirmed time.Time
 	// alive ends when the process stops waiting for its calls, and committing lastCommitGrace later.
 	alive, committing context.Context
 	// work is what has been spent since the last commit.
@@ -58,16 +64,17 @@ func (j *Job) Task() *run.Task {
 // Thread is the line of work that the step belongs to.
 func (j *Job) Thread() *run.Thread { return j.State.Thread(j.lease.Position) }
 
-// Confirm asks the store whether the step is still this job's. An answer that was long on its way, as it is to a
-// process that was paused, is asked for again.
+// Confirm reports whether the step is still this job's, by the store's answer to a question that was put after the
+// job's last commit and less than confirmedFor ago. A process that was paused meanwhile asks again.
 func (j *Job) Confirm(ctx context.Context) (held bool, err error) {
-	for {
+	for time.Since(j.confirmed) >= confirmedFor {
 		asked := time.Now()
-		err := j.persist(ctx, func() (*run.State, error) { return j.run.Load(ctx) })
-		if err != nil || time.Since(asked) < time.Second {
-			return err == nil && j.State.Holds(j.State.Renew(j.lease, j.seen)), err
+		if err := j.persist(ctx, func() (*run.State, error) { return j.run.Load(ctx) }); err != nil {
+			return false, err
 		}
+		j.confirmed = asked
 	}
+	return j.State.Holds(j.State.Renew(j.lease, j.seen)), nil
 }
 
 // Log returns a logger that names the run and its trace.
@@ -114,6 +121,7 @@ func (j *Job) CommitOr(outcome Outcome, late func(*run.Change)) error {
 	})
 	if err == nil {
 		j.work, j.lease, j.seen, j.recorded = run.Work{}, lease, int64(len(log)), recorded
+		j.confirmed = time.Time{}
 		j.clear()
 	}
 	return err

@@ -71,6 +71,7 @@ func workPrompt(job *worker.Job, box *tools.Box, docs []*pb.Document) agent.Prom
 		req = agent.Continue(req, turns(state, task, box), budget)
 		if task.Turns > 0 && task.Turns == int(state.Rules().MaxTurns)-1 {
 			req.Messages = append(req.Messages, model.Message{Text: "This is your last turn. Call submit_delivery now, with what you have."})
+			agent.MustSubmit(req)
 		}
 		return req
 	}

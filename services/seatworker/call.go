@@ -12,6 +12,7 @@ import (
 	"github.com/roundtable/roundtable/pkg/run"
 	"github.com/roundtable/roundtable/pkg/telemetry"
 	"github.com/roundtable/roundtable/pkg/tools"
+	"github.com/roundtable/roundtable/pkg/tools/mcp"
 	"github.com/roundtable/roundtable/pkg/worker"
 )
 
@@ -54,7 +55,8 @@ func callOnce(ctx context.Context, job *worker.Job, box *tools.Box, next *pb.Too
 	held, err := job.Confirm(ctx)
 	result := tools.NotSent("the run had moved on")
 	if held {
-		result, err = timed(ctx, job, box, next)
+		// A session that has to be opened again can take minutes, so the answer may be stale by the time that it is sent.
+		result, err = timed(mcp.WithPermit(ctx, func(ctx context.Context) bool { held, _ := job.Confirm(ctx); return held }), job, box, next)
 	}
 	if err != nil {
 		return nil, err

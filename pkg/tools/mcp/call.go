@@ -34,6 +34,14 @@ func progressOf(ctx context.Context) *progress {
 	return new(progress)
 }
 
+type permitKey struct{}
+
+// WithPermit returns a context under which each try of a call first asks may, once its session is ready and nothing
+// is left to wait for. If may says no, that try is not sent.
+func WithPermit(ctx context.Context, may func(context.Context) bool) context.Context {
+	return context.WithValue(ctx, permitKey{}, may)
+}
+
 // Connect makes sure that the server answers now, and replaces a session that is dead. Call it before recording the
 // start of a write. Its errors wrap ErrNotSent.
 func (t *Tool) Connect(ctx context.Context) error {
@@ -101,6 +109,9 @@ func (t *Tool) attempt(ctx context.Context, canonical string, got *progress) (te
 		return "", false, err
 	}
 	defer t.pool.release(s)
+	if may, ok := ctx.Value(permitKey{}).(func(context.Context) bool); ok && !may(ctx) {
+		return "", false, s.failure("was not called, as the run may have moved on", ErrNotSent)
+	}
 	s.calls.Add(1)
 	defer s.calls.Add(-1)
 

@@ -82,6 +82,16 @@ func TestReadsAndIdempotentWritesGetOneMoreTry(t *testing.T) {
 	}
 }
 
+func TestEachTryAsksForItsPermit(t *testing.T) {
+	overBoth(t, team.MCPServer{Idempotent: []string{"die"}}, func(f *fixture) {
+		permits := 1
+		ctx := WithPermit(f.Context(), func(context.Context) bool { permits--; return permits >= 0 })
+		f.expect("unknown", "on a second try: the MCP server \"s\" was not called")(f.tool("die").Call(ctx, "{}", plenty))
+		f.expect("not sent", "was not called")(f.tool("die").Call(ctx, "{}", plenty))
+		f.expectCalls("die", 1)
+	})
+}
+
 func TestACallThatEndsWithItsContext(t *testing.T) {
 	overBoth(t, reads("hang"), func(f *fixture) {
 		before, _ := f.call("whoami", "")

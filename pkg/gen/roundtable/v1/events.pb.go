@@ -830,7 +830,10 @@ type RunSubmitted struct {
 	// The W3C trace context under which every step is traced.
 	Traceparent string `protobuf:"bytes,15,opt,name=traceparent,proto3" json:"traceparent,omitempty"`
 	// Set if the tenant had learning on.
-	Learning      *RunLearning `protobuf:"bytes,16,opt,name=learning,proto3" json:"learning,omitempty"`
+	Learning *RunLearning `protobuf:"bytes,16,opt,name=learning,proto3" json:"learning,omitempty"`
+	// The edition of the checks and of the report's wording at submission, counted from 0. A version with an earlier one
+	// leaves the run alone.
+	Edition       uint32 `protobuf:"varint,17,opt,name=edition,proto3" json:"edition,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -977,6 +980,13 @@ func (x *RunSubmitted) GetLearning() *RunLearning {
 	return nil
 }
 
+func (x *RunSubmitted) GetEdition() uint32 {
+	if x != nil {
+		return x.Edition
+	}
+	return 0
+}
+
 // RunLearning is what a run freezes of its tenant's learning. It holds no skill's text: the whole tenant can read a
 // run's events, and a skill is its audience's alone.
 type RunLearning struct {
@@ -1121,7 +1131,9 @@ type Inheritance struct {
 	// The writes of the run that this one retries, and of those that it retried. They are not made again.
 	RetriedWrites []*Action `protobuf:"bytes,8,rep,name=retried_writes,json=retriedWrites,proto3" json:"retried_writes,omitempty"`
 	// The runs that all this was copied from.
-	Runs          []string `protobuf:"bytes,9,rep,name=runs,proto3" json:"runs,omitempty"`
+	Runs []string `protobuf:"bytes,9,rep,name=runs,proto3" json:"runs,omitempty"`
+	// True in a retry whose retried_writes may be incomplete, as the store came from a backup. Every write needs an approval.
+	Restored      bool `protobuf:"varint,10,opt,name=restored,proto3" json:"restored,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1217,6 +1229,13 @@ func (x *Inheritance) GetRuns() []string {
 		return x.Runs
 	}
 	return nil
+}
+
+func (x *Inheritance) GetRestored() bool {
+	if x != nil {
+		return x.Restored
+	}
+	return false
 }
 
 // Exchange is a request or question with its answer.
@@ -1538,6 +1557,8 @@ type TaskKept struct {
 	Conclusion    string                 `protobuf:"bytes,2,opt,name=conclusion,proto3" json:"conclusion,omitempty"`
 	DroppedClaims int32                  `protobuf:"varint,3,opt,name=dropped_claims,json=droppedClaims,proto3" json:"dropped_claims,omitempty"`
 	Salvaged      bool                   `protobuf:"varint,4,opt,name=salvaged,proto3" json:"salvaged,omitempty"`
+	// The lines of documents that the task saw, cited or not. They count in the report's Coverage.
+	Read          []*Source `protobuf:"bytes,5,rep,name=read,proto3" json:"read,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1598,6 +1619,13 @@ func (x *TaskKept) GetSalvaged() bool {
 		return x.Salvaged
 	}
 	return false
+}
+
+func (x *TaskKept) GetRead() []*Source {
+	if x != nil {
+		return x.Read
+	}
+	return nil
 }
 
 // ModelReply is one message from a model.
@@ -3548,7 +3576,7 @@ const file_roundtable_v1_events_proto_rawDesc = "" +
 	"\x11action_summarized\x18/ \x01(\v2\x1f.roundtable.v1.ActionSummarizedH\x00R\x10actionSummarized\x12H\n" +
 	"\x0fclaims_reviewed\x180 \x01(\v2\x1d.roundtable.v1.ClaimsReviewedH\x00R\x0eclaimsReviewed\x12E\n" +
 	"\x0estore_restored\x181 \x01(\v2\x1c.roundtable.v1.StoreRestoredH\x00R\rstoreRestoredB\x06\n" +
-	"\x04body\"\xde\x04\n" +
+	"\x04body\"\xf8\x04\n" +
 	"\fRunSubmitted\x12\x16\n" +
 	"\x06tenant\x18\x01 \x01(\tR\x06tenant\x12'\n" +
 	"\x0fconversation_id\x18\x02 \x01(\tR\x0econversationId\x12\x12\n" +
@@ -3568,7 +3596,8 @@ const file_roundtable_v1_events_proto_rawDesc = "" +
 	"\n" +
 	"retry_note\x18\x0e \x01(\tR\tretryNote\x12 \n" +
 	"\vtraceparent\x18\x0f \x01(\tR\vtraceparent\x126\n" +
-	"\blearning\x18\x10 \x01(\v2\x1a.roundtable.v1.RunLearningR\blearning\"\x8b\x01\n" +
+	"\blearning\x18\x10 \x01(\v2\x1a.roundtable.v1.RunLearningR\blearning\x12\x18\n" +
+	"\aedition\x18\x11 \x01(\rR\aedition\"\x8b\x01\n" +
 	"\vRunLearning\x12\x1a\n" +
 	"\baudience\x18\x01 \x01(\tR\baudience\x12\x1d\n" +
 	"\n" +
@@ -3577,7 +3606,7 @@ const file_roundtable_v1_events_proto_rawDesc = "" +
 	"\apersona\x18\x04 \x01(\tR\apersona\"4\n" +
 	"\bSkillRef\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x18\n" +
-	"\aversion\x18\x02 \x01(\x05R\aversion\"\xa9\x03\n" +
+	"\aversion\x18\x02 \x01(\x05R\aversion\"\xc5\x03\n" +
 	"\vInheritance\x121\n" +
 	"\ahistory\x18\x01 \x03(\v2\x17.roundtable.v1.ExchangeR\ahistory\x12)\n" +
 	"\x05facts\x18\x02 \x03(\v2\x13.roundtable.v1.FactR\x05facts\x123\n" +
@@ -3587,7 +3616,9 @@ const file_roundtable_v1_events_proto_rawDesc = "" +
 	"\tconflicts\x18\x06 \x03(\v2\x17.roundtable.v1.ConflictR\tconflicts\x12<\n" +
 	"\x0eearlier_writes\x18\a \x03(\v2\x15.roundtable.v1.ActionR\rearlierWrites\x12<\n" +
 	"\x0eretried_writes\x18\b \x03(\v2\x15.roundtable.v1.ActionR\rretriedWrites\x12\x12\n" +
-	"\x04runs\x18\t \x03(\tR\x04runs\"<\n" +
+	"\x04runs\x18\t \x03(\tR\x04runs\x12\x1a\n" +
+	"\brestored\x18\n" +
+	" \x01(\bR\brestored\"<\n" +
 	"\bExchange\x12\x14\n" +
 	"\x05asked\x18\x01 \x01(\tR\x05asked\x12\x1a\n" +
 	"\banswered\x18\x02 \x01(\tR\banswered\"+\n" +
@@ -3605,14 +3636,15 @@ const file_roundtable_v1_events_proto_rawDesc = "" +
 	"\tSeatSpoke\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\tR\x04seat\x12\x12\n" +
 	"\x04text\x18\x02 \x01(\tR\x04text\"\r\n" +
-	"\vTaskStarted\"\x81\x01\n" +
+	"\vTaskStarted\"\xac\x01\n" +
 	"\bTaskKept\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\tR\x04seat\x12\x1e\n" +
 	"\n" +
 	"conclusion\x18\x02 \x01(\tR\n" +
 	"conclusion\x12%\n" +
 	"\x0edropped_claims\x18\x03 \x01(\x05R\rdroppedClaims\x12\x1a\n" +
-	"\bsalvaged\x18\x04 \x01(\bR\bsalvaged\"m\n" +
+	"\bsalvaged\x18\x04 \x01(\bR\bsalvaged\x12)\n" +
+	"\x04read\x18\x05 \x03(\v2\x15.roundtable.v1.SourceR\x04read\"m\n" +
 	"\n" +
 	"ModelReply\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12-\n" +
@@ -3824,16 +3856,17 @@ var file_roundtable_v1_events_proto_goTypes = []any{
 	(*Action)(nil),                // 53: roundtable.v1.Action
 	(Intent)(0),                   // 54: roundtable.v1.Intent
 	(*Contract)(nil),              // 55: roundtable.v1.Contract
-	(Risk)(0),                     // 56: roundtable.v1.Risk
-	(*Approval)(nil),              // 57: roundtable.v1.Approval
-	(ApprovalStatus)(0),           // 58: roundtable.v1.ApprovalStatus
-	(*Delivery)(nil),              // 59: roundtable.v1.Delivery
-	(*Failure)(nil),               // 60: roundtable.v1.Failure
-	(*Review)(nil),                // 61: roundtable.v1.Review
-	(*Gap)(nil),                   // 62: roundtable.v1.Gap
-	(*Report)(nil),                // 63: roundtable.v1.Report
-	(*RunError)(nil),              // 64: roundtable.v1.RunError
-	(*durationpb.Duration)(nil),   // 65: google.protobuf.Duration
+	(*Source)(nil),                // 56: roundtable.v1.Source
+	(Risk)(0),                     // 57: roundtable.v1.Risk
+	(*Approval)(nil),              // 58: roundtable.v1.Approval
+	(ApprovalStatus)(0),           // 59: roundtable.v1.ApprovalStatus
+	(*Delivery)(nil),              // 60: roundtable.v1.Delivery
+	(*Failure)(nil),               // 61: roundtable.v1.Failure
+	(*Review)(nil),                // 62: roundtable.v1.Review
+	(*Gap)(nil),                   // 63: roundtable.v1.Gap
+	(*Report)(nil),                // 64: roundtable.v1.Report
+	(*RunError)(nil),              // 65: roundtable.v1.RunError
+	(*durationpb.Duration)(nil),   // 66: google.protobuf.Duration
 }
 var file_roundtable_v1_events_proto_depIdxs = []int32{
 	46, // 0: roundtable.v1.Event.time:type_name -> google.protobuf.Timestamp
@@ -3885,37 +3918,38 @@ var file_roundtable_v1_events_proto_depIdxs = []int32{
 	51, // 46: roundtable.v1.QuestionAnswered.answer:type_name -> roundtable.v1.Evidence
 	54, // 47: roundtable.v1.PlanMade.intent:type_name -> roundtable.v1.Intent
 	55, // 48: roundtable.v1.PlanMade.tasks:type_name -> roundtable.v1.Contract
-	15, // 49: roundtable.v1.ModelReply.calls:type_name -> roundtable.v1.ToolCall
-	56, // 50: roundtable.v1.ToolCall.risk:type_name -> roundtable.v1.Risk
-	14, // 51: roundtable.v1.TurnTaken.reply:type_name -> roundtable.v1.ModelReply
-	51, // 52: roundtable.v1.ToolFinished.evidence:type_name -> roundtable.v1.Evidence
-	5,  // 53: roundtable.v1.ToolFinished.skill:type_name -> roundtable.v1.SkillRef
-	57, // 54: roundtable.v1.ApprovalRequested.approval:type_name -> roundtable.v1.Approval
-	58, // 55: roundtable.v1.ApprovalResolved.status:type_name -> roundtable.v1.ApprovalStatus
-	0,  // 56: roundtable.v1.ToolFailed.fault:type_name -> roundtable.v1.ToolFault
-	59, // 57: roundtable.v1.DeliverySubmitted.delivery:type_name -> roundtable.v1.Delivery
-	14, // 58: roundtable.v1.DeliverySubmitted.reply:type_name -> roundtable.v1.ModelReply
-	60, // 59: roundtable.v1.DeliveryChecked.failures:type_name -> roundtable.v1.Failure
-	61, // 60: roundtable.v1.DeliveryReviewed.review:type_name -> roundtable.v1.Review
-	50, // 61: roundtable.v1.TaskAccepted.facts:type_name -> roundtable.v1.Fact
-	62, // 62: roundtable.v1.GapRecorded.gap:type_name -> roundtable.v1.Gap
-	1,  // 63: roundtable.v1.GateEvaluated.result:type_name -> roundtable.v1.GateResult
-	32, // 64: roundtable.v1.CrossReviewed.requested:type_name -> roundtable.v1.Confirmation
-	33, // 65: roundtable.v1.CrossReviewed.refused:type_name -> roundtable.v1.Refusal
-	52, // 66: roundtable.v1.CrossReviewed.conflicts:type_name -> roundtable.v1.Conflict
-	36, // 67: roundtable.v1.ReportReviewed.problems:type_name -> roundtable.v1.ReportProblem
-	63, // 68: roundtable.v1.RunCompleted.report:type_name -> roundtable.v1.Report
-	64, // 69: roundtable.v1.RunFailed.error:type_name -> roundtable.v1.RunError
-	53, // 70: roundtable.v1.RunFailed.actions:type_name -> roundtable.v1.Action
-	64, // 71: roundtable.v1.RunCancelled.error:type_name -> roundtable.v1.RunError
-	53, // 72: roundtable.v1.RunCancelled.actions:type_name -> roundtable.v1.Action
-	14, // 73: roundtable.v1.ReplyRefused.reply:type_name -> roundtable.v1.ModelReply
-	65, // 74: roundtable.v1.BudgetSpent.worked:type_name -> google.protobuf.Duration
-	75, // [75:75] is the sub-list for method output_type
-	75, // [75:75] is the sub-list for method input_type
-	75, // [75:75] is the sub-list for extension type_name
-	75, // [75:75] is the sub-list for extension extendee
-	0,  // [0:75] is the sub-list for field type_name
+	56, // 49: roundtable.v1.TaskKept.read:type_name -> roundtable.v1.Source
+	15, // 50: roundtable.v1.ModelReply.calls:type_name -> roundtable.v1.ToolCall
+	57, // 51: roundtable.v1.ToolCall.risk:type_name -> roundtable.v1.Risk
+	14, // 52: roundtable.v1.TurnTaken.reply:type_name -> roundtable.v1.ModelReply
+	51, // 53: roundtable.v1.ToolFinished.evidence:type_name -> roundtable.v1.Evidence
+	5,  // 54: roundtable.v1.ToolFinished.skill:type_name -> roundtable.v1.SkillRef
+	58, // 55: roundtable.v1.ApprovalRequested.approval:type_name -> roundtable.v1.Approval
+	59, // 56: roundtable.v1.ApprovalResolved.status:type_name -> roundtable.v1.ApprovalStatus
+	0,  // 57: roundtable.v1.ToolFailed.fault:type_name -> roundtable.v1.ToolFault
+	60, // 58: roundtable.v1.DeliverySubmitted.delivery:type_name -> roundtable.v1.Delivery
+	14, // 59: roundtable.v1.DeliverySubmitted.reply:type_name -> roundtable.v1.ModelReply
+	61, // 60: roundtable.v1.DeliveryChecked.failures:type_name -> roundtable.v1.Failure
+	62, // 61: roundtable.v1.DeliveryReviewed.review:type_name -> roundtable.v1.Review
+	50, // 62: roundtable.v1.TaskAccepted.facts:type_name -> roundtable.v1.Fact
+	63, // 63: roundtable.v1.GapRecorded.gap:type_name -> roundtable.v1.Gap
+	1,  // 64: roundtable.v1.GateEvaluated.result:type_name -> roundtable.v1.GateResult
+	32, // 65: roundtable.v1.CrossReviewed.requested:type_name -> roundtable.v1.Confirmation
+	33, // 66: roundtable.v1.CrossReviewed.refused:type_name -> roundtable.v1.Refusal
+	52, // 67: roundtable.v1.CrossReviewed.conflicts:type_name -> roundtable.v1.Conflict
+	36, // 68: roundtable.v1.ReportReviewed.problems:type_name -> roundtable.v1.ReportProblem
+	64, // 69: roundtable.v1.RunCompleted.report:type_name -> roundtable.v1.Report
+	65, // 70: roundtable.v1.RunFailed.error:type_name -> roundtable.v1.RunError
+	53, // 71: roundtable.v1.RunFailed.actions:type_name -> roundtable.v1.Action
+	65, // 72: roundtable.v1.RunCancelled.error:type_name -> roundtable.v1.RunError
+	53, // 73: roundtable.v1.RunCancelled.actions:type_name -> roundtable.v1.Action
+	14, // 74: roundtable.v1.ReplyRefused.reply:type_name -> roundtable.v1.ModelReply
+	66, // 75: roundtable.v1.BudgetSpent.worked:type_name -> google.protobuf.Duration
+	76, // [76:76] is the sub-list for method output_type
+	76, // [76:76] is the sub-list for method input_type
+	76, // [76:76] is the sub-list for extension type_name
+	76, // [76:76] is the sub-list for extension extendee
+	0,  // [0:76] is the sub-list for field type_name
 }
 
 func init() { file_roundtable_v1_events_proto_init() }
