@@ -25,20 +25,19 @@ func killAt(point mcptest.Point) crash {
 }
 
 func killBeforeTheResultIsCommitted(r *rig, databaseURL string, approve func()) {
-	if databaseURL != "" {
-		commit := holdCommit(r.t, databaseURL, "tool_finished")
-		approve()
-		commit.arrived()
-		r.process.Kill()
-		commit.lose()
-		return
-	}
 	answer := mcptest.NewGate(r.t)
 	r.tracker.Answer("create_ticket", func(mcptest.Call) (string, error) { answer.Pass(); return "The ticket is filed.", nil })
 	approve()
 	answer.Await()
-	defer lockSQLite(r.t, r.process.DataDir)()
-	answer.Open()
+	if databaseURL == "" {
+		defer lockSQLite(r.t, r.process.DataDir)()
+		answer.Open()
+	} else {
+		commit := holdCommit(r.t, databaseURL)
+		defer commit.lose()
+		answer.Open()
+		commit.arrived()
+	}
 	r.process.Kill()
 }
 

@@ -53,12 +53,12 @@ type heldCommit struct{ database }
 
 const commitWaits = `pg_stat_activity WHERE datname = current_database() AND wait_event = 'advisory'`
 
-// holdCommit makes PostgreSQL hold the next commit that has an event of some type.
-func holdCommit(t *testing.T, url, eventType string) heldCommit {
+// holdCommit makes PostgreSQL hold the next commit that has events.
+func holdCommit(t *testing.T, url string) heldCommit {
 	d := connectTo(t, "pgx", url)
 	d.exec(`SELECT pg_advisory_lock(1);
 		CREATE FUNCTION hold() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_advisory_xact_lock_shared(1); RETURN NEW; END';
-		CREATE TRIGGER hold BEFORE INSERT ON records FOR EACH ROW WHEN (position('` + eventType + `'::bytea IN NEW.payload) > 0) EXECUTE FUNCTION hold()`)
+		CREATE TRIGGER hold BEFORE INSERT ON records FOR EACH ROW EXECUTE FUNCTION hold()`)
 	return heldCommit{d}
 }
 

@@ -58,8 +58,11 @@ func TestAWorkerPausedBeforeItsStartDoesNotWrite(t *testing.T) {
 
 func TestAWorkerPausedAfterItsStartDoesNotWriteBesideAnApprovedRepeat(t *testing.T) {
 	d := newSplit(t, setup{team: auto, model: turns(create("a"), create("a"))})
-	commit := holdCommit(t, d.worker.DatabaseURL, "tool_started")
+	ping := d.tracker.Hold(mcptest.Ping)
 	id := d.submit()
+	ping.Await()
+	commit := holdCommit(t, d.worker.DatabaseURL)
+	ping.Open()
 	commit.arrived()
 	d.first.Pause()
 	commit.land()
@@ -87,4 +90,16 @@ func TestAWorkerPausedDuringItsCallRecordsTheResultLate(t *testing.T) {
 	d.approve(repeat...)
 	has(t, d.report(id, accepted, "done").Report.Markdown, "as change 1. [F1]")
 	d.wrote(titled("a"))
+}
+
+func TestAWriteIsNotTriedAgainOnceItsStepIsLost(t *testing.T) {
+	t.Parallel()
+	r := start(t, setup{team: auto, tracker: "idempotent: [create_ticket]", model: turns(create("a"))})
+	write := r.tracker.Hold(mcptest.AfterWrite)
+	id := r.submit()
+	write.Await()
+	same(t, "the actions", outcomes(r.cancel(id)), "unknown")
+	r.tracker.Restart()
+	r.Node.Close() // it waits for the write
+	r.wrote(titled("a"))
 }

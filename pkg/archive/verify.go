@@ -93,7 +93,7 @@ func decode(file []byte) (*pb.Export, error) {
 	case export.Format != Format && strings.HasPrefix(export.Format, "roundtable-export/"):
 		return nil, fmt.Errorf("the file has the format %.40q, and this version of Roundtable reads %q", export.Format, Format)
 	case err != nil:
-		return nil, fmt.Errorf("the file is not a Roundtable export, or is damaged: %w", err)
+		return nil, fmt.Errorf("the file is not a Roundtable export, or is damaged: %w; `roundtable runs export RUN` writes one", err)
 	case export.Format != Format || export.Run == nil || len(export.Events) == 0:
 		return nil, errors.New("the file is not a Roundtable export: it lacks the format, the run or the events")
 	}

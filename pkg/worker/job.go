@@ -74,6 +74,9 @@ func (j *Job) Confirm(ctx context.Context) (held bool, err error) {
 		}
 		j.confirmed = asked
 	}
+	if latest := j.run.State(); latest.Seq() > j.State.Seq() {
+		j.State = latest
+	}
 	return j.State.Holds(j.State.Renew(j.lease, j.seen)), nil
 }
 
