@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	collected "go.opentelemetry.io/proto/otlp/collector/trace/v1"
@@ -183,5 +184,20 @@ func TestPrometheusScrapesWhatTheDashboardAndAlertsUse(t *testing.T) {
 		if len(used) == 0 {
 			t.Errorf("%s uses no metric", path)
 		}
+	}
+}
+
+func TestALogLineNamesItsRunAndTrace(t *testing.T) {
+	t.Parallel()
+	var refused atomic.Bool
+	process := testproc.Serve(t, testbed.TeamFile(script.New(t, func(c *script.Call) script.Reply {
+		if !refused.Swap(true) {
+			return script.Reply{Status: http.StatusServiceUnavailable, Text: "Busy."}
+		}
+		return script.Good(c)
+	}), oneSeat), nil)
+	run := testbed.Remote(t, process.URL).Ask(question)
+	if want := `"waiting for the model" run_id=` + run.Id + " trace_id=" + run.TraceId; run.TraceId == "" || !strings.Contains(process.Log(), want) {
+		t.Errorf("%s is not in the log", want)
 	}
 }

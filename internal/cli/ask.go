@@ -61,6 +61,9 @@ func (a *app) ask(cmd *cobra.Command, k *asking, question string) error {
 		return err
 	}
 	k.continues = k.conversation != ""
+	if k.isOffline() && (cmd.Flags().Changed("model") || k.team == "") && len(files) == 0 && !k.continues {
+		a.progress.Note("the offline model only quotes documents, and calls no MCP tool: name some with --docs, or choose a language model with --model")
+	}
 	s, team, err := a.openFor(cmd, &k.choice, k.config)
 	if err != nil {
 		return err

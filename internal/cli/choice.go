@@ -34,10 +34,14 @@ func (c *choice) isFile() bool {
 	return ext == ".yaml" || ext == ".yml" || strings.ContainsAny(c.team, "/"+string(os.PathSeparator))
 }
 
+func (c *choice) isOffline() bool {
+	provider, _, _ := strings.Cut(strings.TrimSpace(c.model), "/")
+	return provider == team.ProviderOffline
+}
+
 // wantsOffline reports whether the choice is the built-in team on the offline provider.
 func (c *choice) wantsOffline() bool {
-	provider, _, _ := strings.Cut(strings.TrimSpace(c.model), "/")
-	return provider == team.ProviderOffline && slices.Contains([]string{"", generalTeam, offlineTeam}, c.team) &&
+	return c.isOffline() && slices.Contains([]string{"", generalTeam, offlineTeam}, c.team) &&
 		(c.insistsOnModel || c.team == "" && !c.continues)
 }
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"strings"
 
 	"connectrpc.com/connect/v2"
 )
@@ -75,6 +76,8 @@ func (a *app) explain(err error) string {
 		return fmt.Sprintf("%s was refused: %s; an admin can make a token with `roundtable tokens create`", tokenVariable, failure.Message())
 	case failure.Code() == connect.CodeUnauthenticated:
 		return fmt.Sprintf("%s does not know the data folder's admin token; set %s, or name the server's folder with --data", a.address, tokenVariable)
+	case failure.Code() == connect.CodeNotFound && strings.HasPrefix(failure.Message(), "there is no run "):
+		return failure.Message() + "; `" + a.command("runs list") + "` shows the ids"
 	case !failure.IsRemote() && a.address != "":
 		return fmt.Sprintf("%s did not answer as a Roundtable server does (%v); check the address, and http against https", a.address, err)
 	}

@@ -51,6 +51,7 @@ func TestFaults(t *testing.T) {
 		{minimal + "limits:\n\tmax_turns: 3", "t.yaml:4: the line is indented with a tab"},
 		{minimal + "description: caf\xe9", "t.yaml:3: the text is not UTF-8"},
 		{minimal + "description: this: that", `holds ": " in quotes`},
+		{minimal + "limits:\n  max_turns: 3\n max_seats: 2", "check the indentation"},
 		{minimal + "tenants: [*]", "starts with * in quotes"},
 		{minimal + "#" + strings.Repeat("x", maxFileBytes), "at most 4 MiB"},
 		{minimal + "qualty: {}", `t.yaml:3: qualty: unknown key; did you mean "quality"?`},

@@ -78,6 +78,8 @@ func syntaxError(filename string, lines []string, err error) error {
 		text += `; put a value that starts with * in quotes`
 	case strings.Count(line, ": ") > 1:
 		text += `; put a value that holds ": " in quotes`
+	case strings.Contains(e.Message, "expected key"), strings.Contains(e.Message, "expected '-' indicator"):
+		text += "; check the indentation of this line"
 	}
 	return fmt.Errorf("%s:%d: %s", filename, number, text)
 }
