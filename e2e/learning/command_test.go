@@ -45,7 +45,7 @@ func TestTheCommandLine(t *testing.T) {
 			`4 +2030-03-08 08:00 +failed +1 +set aside 1 +invalid_lesson`, `revise `+skill+` v2 +Quotes kept failing`)
 		says(0, "reviews --audience user:admin --limit 1 --json", `"number": 4`)
 		says(0, "requeue user:admin", "pending again: 1")
-		says(0, "show "+skill, `(?s)Version 2.*review 2: Quotes kept failing.*rests on +run_.*2/2.*Version 1.*1/1.*`+method)
+		says(0, "show "+skill, `(?s)Version 2.*review 2: Quotes kept failing.*rests on +run_.*2/2.*Version 1.*1/1.*`+method+`\\u202e`)
 		says(1, "retire "+skill+" --expected-version 1", "at version 2, not 1")
 		says(0, "protect "+skill, "version 2: active, protected")
 		says(0, "unprotect "+skill+" --audience user:admin", `version 2: active\.`)

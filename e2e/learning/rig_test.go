@@ -60,26 +60,29 @@ type rig struct {
 	learner *learner.Service
 }
 
-// both runs a test on each store, with learning off and the teams "test" and "shared".
+// both runs a test on each store.
 func both(t *testing.T, test func(*testing.T, *rig)) {
 	t.Parallel()
-	testdb.Both(t, func(t *testing.T, databaseURL string) {
-		r := &rig{t: t, elapsed: new(atomic.Int64), answers: new(atomic.Pointer[map[string]answer])}
-		r.answers.Store(&map[string]answer{})
-		r.model = script.New(t, func(c *script.Call) script.Reply {
-			if scripted := (*r.answers.Load())[c.Stage]; scripted != nil {
-				return scripted(c)
-			}
-			return hasty(c)
-		})
-		file := testbed.TeamFile(r.model, "seats: [{id: alpha, role: Finds facts}]")
-		shared := strings.Replace(file, "name: test", "name: shared", 1) + "learning: {audience: tenant}\n"
-		r.start(node.Config{
-			DatabaseURL: databaseURL, Teams: []*team.Team{testbed.Team(t, file), testbed.Team(t, shared)}, Now: r.now,
-			Services: slices.DeleteFunc(slices.Clone(node.Services), func(s string) bool { return s == "learner" }),
-		})
-		test(t, r)
+	testdb.Both(t, func(t *testing.T, databaseURL string) { test(t, newRig(t, databaseURL)) })
+}
+
+// newRig starts a server with learning off, and the teams "test" and "shared".
+func newRig(t *testing.T, databaseURL string) *rig {
+	r := &rig{t: t, elapsed: new(atomic.Int64), answers: new(atomic.Pointer[map[string]answer])}
+	r.answers.Store(&map[string]answer{})
+	r.model = script.New(t, func(c *script.Call) script.Reply {
+		if scripted := (*r.answers.Load())[c.Stage]; scripted != nil {
+			return scripted(c)
+		}
+		return hasty(c)
 	})
+	file := testbed.TeamFile(r.model, "seats: [{id: alpha, role: Finds facts}]")
+	shared := strings.Replace(file, "name: test", "name: shared", 1) + "learning: {audience: tenant}\n"
+	r.start(node.Config{
+		DatabaseURL: databaseURL, Teams: []*team.Team{testbed.Team(t, file), testbed.Team(t, shared)}, Now: r.now,
+		Services: slices.DeleteFunc(slices.Clone(node.Services), func(s string) bool { return s == "learner" }),
+	})
+	return r
 }
 
 // hasty is a seat that misquotes at first, unless it has read the skill.

@@ -39,8 +39,11 @@ func TestSwitchedOffNothingIsCalledOrRecorded(t *testing.T) {
 		r.pass(day)
 		equal(t, "the skill", r.latest(1).SkillId, skill)
 		r.runs(1, question)
-		r.configure(&pb.LearningSettings{Enabled: new(false)})
-		equal(t, "the prompts of a run", r.prompts(func() { r.runs(1, question) }), plain)
+		// The replica shares no bus with this process, which has just seen learning on.
+		r.replica().configure(&pb.LearningSettings{Enabled: new(false)})
+		equal(t, "the prompts of a run", r.prompts(func() { ids = r.runs(1, question) }), plain)
+		equal(t, "what the run froze", r.Events(ids[0])[0].GetRunSubmitted().Learning, nil)
+		equal(t, "experiences", r.stored("experiences"), 2)
 		r.pass(day)
 		equal(t, "a claim", r.claim(own), nil)
 		equal(t, "counts", r.counts(), counts{pending: 1, reviewed: 1})

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"google.golang.org/protobuf/encoding/protojson"
 
+	"github.com/roundtable/roundtable/internal/words"
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
 	"github.com/roundtable/roundtable/pkg/learning"
 )
@@ -48,7 +49,7 @@ func (a *app) personaShow() *cobra.Command {
 func (a *app) showPersona(p *pb.Persona, from *pb.Provenance) {
 	for _, part := range learning.PersonaParts(p) {
 		for _, entry := range part.Entries {
-			a.out.Field(part.Name, entry)
+			a.out.Field(part.Name, words.Visible(entry))
 		}
 	}
 	a.showProvenance(from)
@@ -123,7 +124,7 @@ func (a *app) personaDecide(name, short string, approve bool) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.result(res, "Change %d is %s. The persona is at version %d.", id, learning.ChangeStatusName(res.Change.Status), res.Current.Version)
+			return a.result(res, "Change %d is %s. The persona is at version %d.", id, words.Word(res.Change.Status), res.Current.Version)
 		}),
 	}
 	cmd.Flags().StringVar(&req.Reason, "reason", "", "record this `TEXT` with the decision")

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/roundtable/roundtable/internal/terminal"
+	"github.com/roundtable/roundtable/internal/words"
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
 )
 
@@ -135,13 +136,13 @@ func (a *app) skillShow() *cobra.Command {
 		a.out.Field("accepted", acceptance(res.Skill.Use)+"; with no skill "+acceptance(res.Baseline))
 		for _, v := range versions {
 			a.out.Say("")
-			a.out.Title(fmt.Sprint("Version ", v.Version), v.Description)
+			a.out.Title(fmt.Sprint("Version ", v.Version), words.Visible(v.Description))
 			if v.Restores > 0 {
 				a.out.Field("brings back", fmt.Sprint("version ", v.Restores))
 			}
 			a.showProvenance(v.Provenance)
 			a.out.Field("accepted", acceptance(v.Use))
-			a.out.Quote(v.Instruction)
+			a.out.Quote(words.Visible(v.Instruction))
 		}
 		return nil
 	})

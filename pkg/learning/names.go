@@ -18,8 +18,3 @@ func ActionName(action pb.LessonAction) string { return name(action, "LESSON_ACT
 func ReviewStatusName(status pb.LearningReviewStatus) string {
 	return name(status, "LEARNING_REVIEW_STATUS_")
 }
-
-// ChangeStatusName is the status of a persona change as people write it.
-func ChangeStatusName(status pb.PersonaChangeStatus) string {
-	return name(status, "PERSONA_CHANGE_STATUS_")
-}

@@ -163,5 +163,5 @@ func (t *Tenant) DecideChange(id int32, approve bool, act Act) (*pb.LearningReco
 		record.PersonaChanges = append(record.PersonaChanges, decided(change, status, act))
 		return record, nil
 	}
-	return nil, run.Refuse(run.ErrState, "persona change %d is already %s", id, ChangeStatusName(change.Status))
+	return nil, run.Refuse(run.ErrState, "persona change %d is already %s", id, name(change.Status, "PERSONA_CHANGE_STATUS_"))
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/roundtable/roundtable/pkg/agent"
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
 	"github.com/roundtable/roundtable/pkg/learning"
+	"github.com/roundtable/roundtable/pkg/model"
 	"github.com/roundtable/roundtable/pkg/run"
 )
 
@@ -77,14 +78,21 @@ func or(given, present []string) []string {
 }
 
 // propose asks for a lesson and then, for a change that code has nothing against, for its assessment in a fresh context.
-func (r *Review) propose(ctx context.Context) (p learning.Proposal, err error) {
+// check is called before each call, repairs too, and ends ctx if the review must stop.
+func (r *Review) propose(ctx context.Context, check func()) (p learning.Proposal, err error) {
 	defer func() { p.Usage = r.manager.Usage }()
+	checked := func(prompt agent.Prompt) agent.Prompt {
+		return func(budget int) *model.Request {
+			check()
+			return prompt(budget)
+		}
+	}
 	uses, err := r.service.Notebook.Uses(ctx, r.audience.Key)
 	if err != nil {
 		return p, err
 	}
 	t, screen := r.basis.Tenant, learning.NewScreen(r.basis.Batch)
-	err = agent.SubmitAlone(ctx, &r.manager, lessonForm, r.lessonPrompt(uses), func(written *lesson) (faults error) {
+	err = agent.SubmitAlone(ctx, &r.manager, lessonForm, checked(r.lessonPrompt(uses)), func(written *lesson) (faults error) {
 		if p.Lesson, faults = written.read(t.Persona()); faults == nil {
 			faults = r.audience.Check(t, r.basis.Batch, p.Lesson)
 		}
@@ -96,7 +104,7 @@ func (r *Review) propose(ctx context.Context) (p learning.Proposal, err error) {
 	if err != nil || !r.basis.NeedsAssessment(p.Lesson) {
 		return p, err
 	}
-	err = agent.SubmitAlone(ctx, &r.manager, assessmentForm, r.assessmentPrompt(p.Lesson), func(written *assessment) error {
+	err = agent.SubmitAlone(ctx, &r.manager, assessmentForm, checked(r.assessmentPrompt(p.Lesson)), func(written *assessment) error {
 		if written.Supported == nil {
 			return errors.New("supported is required")
 		}

@@ -8,10 +8,11 @@ import (
 	"github.com/roundtable/roundtable/pkg/agent"
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
 	"github.com/roundtable/roundtable/pkg/learning"
+	"github.com/roundtable/roundtable/pkg/telemetry"
 	"github.com/roundtable/roundtable/pkg/worker"
 )
 
-// checkInterval is how often a review in flight looks whether it has been ended, so as to abort its model call.
+// checkInterval is how often a review in flight looks whether it must stop, so as to abort its model call.
 const checkInterval = 500 * time.Millisecond
 
 // Review is a batch in hand.
@@ -60,21 +61,31 @@ func (r *Review) proposeInTime(running context.Context) (learning.Proposal, erro
 	if r.unfit != nil {
 		return learning.Proposal{}, r.unfit
 	}
-	ctx, abort := context.WithTimeout(running, r.basis.Tenant.Settings.Timeout.AsDuration())
+	timed, cancel := context.WithTimeout(running, r.basis.Tenant.Settings.Timeout.AsDuration())
+	defer cancel()
+	ctx, abort := context.WithCancelCause(timed)
+	check := func() {
+		if why := r.stopped(ctx); why != nil {
+			abort(why)
+		}
+	}
 	watched := make(chan struct{})
 	go func() {
 		defer close(watched)
-		r.watch(ctx, abort)
+		watch(ctx, check)
 	}()
-	proposal, err := r.propose(ctx)
-	late := ctx.Err() != nil
-	abort()
+	proposal, err := r.propose(ctx, check)
+	late := timed.Err() != nil
+	abort(nil)
 	<-watched
+	telemetry.CountUsage(running, r.audience.Tenant, r.manager.Usage)
 
 	because := func(setback learning.Setback, cause string) error {
 		return setback.Because(learning.NewScreen(r.basis.Batch).Redact(cause))
 	}
-	if invalid, ok := errors.AsType[*agent.Invalid](err); ok {
+	if met, ok := errors.AsType[learning.Setback](context.Cause(ctx)); ok {
+		err = met
+	} else if invalid, ok := errors.AsType[*agent.Invalid](err); ok {
 		err = because(learning.InvalidLesson, invalid.Error())
 	} else if missed, ok := errors.AsType[*agent.Missed](err); ok {
 		err = because(learning.ModelFailed, missed.Why)
@@ -88,8 +99,8 @@ func (r *Review) proposeInTime(running context.Context) (learning.Proposal, erro
 	return proposal, err
 }
 
-// watch calls abort if the review is ended by someone else before ctx ends.
-func (r *Review) watch(ctx context.Context, abort func()) {
+// watch calls check now and then, until ctx ends.
+func watch(ctx context.Context, check func()) {
 	tick := time.NewTicker(checkInterval)
 	defer tick.Stop()
 	for {
@@ -97,9 +108,23 @@ func (r *Review) watch(ctx context.Context, abort func()) {
 		case <-ctx.Done():
 			return
 		case <-tick.C:
-			if a, err := r.service.Notebook.Audience(ctx, r.audience.Key); err == nil && !a.Holds(r.number) {
-				abort()
-			}
+			check()
 		}
 	}
+}
+
+// stopped returns the setback that the review has met since its claim, if the store tells of one. It goes by the basis
+// too, because a claim can be committed just after the switch, or a new run, has looked for a review to end.
+func (r *Review) stopped(ctx context.Context) error {
+	notebook, key := r.service.Notebook, r.audience.Key
+	a, audienceErr := notebook.Audience(ctx, key)
+	t, tenantErr := notebook.Tenant(ctx, key.Tenant)
+	entries, entriesErr := notebook.Entries(ctx, key)
+	switch {
+	case errors.Join(audienceErr, tenantErr, entriesErr) != nil:
+		return nil //nolint:nilerr // a review outlasts a short outage, and its commit looks again
+	case !a.Holds(r.number):
+		return learning.Stopped // by someone else, who has recorded why
+	}
+	return r.basis.Holds(t, entries)
 }
