@@ -67,7 +67,7 @@ func TestRolesAndTenantsHold(t *testing.T) {
 	b.sees(".approval", "Someone with the approver role has to decide")
 	b.until(`!document.querySelector("main button, #cancel, nav a[href='/']")`)
 	reader := callAs(t, s.URL, viewer.Secret)
-	for _, path := range []string{"/runs", "/approvals", run + "/cancel", run + "/answer", run + "/retry", run + "/delete", "/learning", "/learning/persona"} {
+	for _, path := range []string{"/runs", "/approvals", run + "/cancel", run + "/answer", run + "/retry", run + "/delete", "/learning", "/learning/persona", "/folders"} {
 		reader.expect(http.StatusForbidden, "POST "+path, decision+"&request=Why")
 	}
 	reader.expect(http.StatusForbidden, "POST /documents?path=a.txt", "Text.", "Content-Type", "application/octet-stream")

@@ -19,6 +19,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/roundtable/roundtable/internal/testbed"
+	"github.com/roundtable/roundtable/internal/testdb"
 )
 
 const actionTimeout = time.Minute
@@ -38,6 +39,7 @@ var browser = sync.OnceValues(func() (context.Context, error) {
 func TestMain(m *testing.M) {
 	code := m.Run()
 	closeBrowser()
+	testdb.Stop()
 	os.Exit(code)
 }
 

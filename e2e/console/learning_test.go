@@ -22,7 +22,7 @@ func TestSkillsPersonaAndReviews(t *testing.T) {
 	lessons := []script.Args{
 		{"action": "create", "name": "quote-exactly", "description": "For any claim that quotes a document.", "instruction": first, "reason": "Quotes from memory were rejected."},
 		{"action": "revise", "skill_id": "quote-exactly", "expected_version": 1, "instruction": second, "reason": "Short quotes left out the figures."},
-		{"action": "persona", "persona": script.Args{"tone": "Plain and brief.", "values": []string{"Say what is not known."}}, "reason": "Readers asked for shorter answers."},
+		{"action": "persona", "persona": script.Args{"tone": "Plain and brief.\U000e0041", "values": []string{"Say what is not known."}}, "reason": "Readers asked for shorter answers."},
 		{"action": "shrug"},
 	}
 	model := script.New(t, func(c *script.Call) script.Reply {
@@ -75,7 +75,7 @@ func TestSkillsPersonaAndReviews(t *testing.T) {
 	b.lacks("Try 1 run again")
 
 	b.press("Persona")
-	b.sees("ins", "Plain and brief.")
+	b.sees("ins", `Plain and brief.\udb40\udc41`)
 	b.look("learned-proposal")
 	b.press("Approve for every agent")
 	b.sees("section", "The persona, version 1", "Say what is not known.")

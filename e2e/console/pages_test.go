@@ -109,6 +109,13 @@ func TestEveryPageFitsAPhoneAndNamesItsControls(t *testing.T) {
 		}
 		b.look(name)
 	}
+	for name, text := range map[string]string{"failed": "The team's model refused the call", "ledger": "In a conflict"} {
+		b.open(h.URL + h.pages()[name])
+		b.sees("main", text)
+	}
+	if b.open(h.URL + h.pages()["gaps-tasks"]); !b.has(".timeline .rejected") {
+		t.Error("the timeline draws a task that was not done as if it had passed")
+	}
 }
 
 func (b *tab) has(selector string) bool {
@@ -117,6 +124,12 @@ func (b *tab) has(selector string) bool {
 
 var namedRoles = []string{"button", "link", "textbox", "combobox", "checkbox", "radio", "image", "heading"}
 
+// outOfReach lists what looks as if it can be clicked, and is neither a stop of the Tab key nor a part or a label of one.
+const outOfReach = `[...document.querySelectorAll("body *")].filter(e => {
+	const control = e.closest("label")?.control ?? e.closest("a[href], button, summary, input, select, textarea");
+	return e.checkVisibility() && (control ? control.tabIndex < 0 || !control.checkVisibility() : getComputedStyle(e).cursor === "pointer");
+}).map(e => e.outerHTML.slice(0, 80))`
+
 // look checks the page that is open, and saves pictures of it if those are wanted.
 func (b *tab) look(name string) {
 	b.t.Helper()
@@ -124,6 +137,9 @@ func (b *tab) look(name string) {
 		if !node.Ignored && slices.Contains(namedRoles, strings.Trim(string(node.Role.Value), `"`)) && (node.Name == nil || string(node.Name.Value) == `""`) {
 			b.t.Errorf("%s has a %s with no name", name, node.Role.Value)
 		}
+	}
+	if out := testbed.Must(evaluate[[]string](b, outOfReach))(b.t); len(out) > 0 {
+		b.t.Errorf("on %s the keyboard does not reach %q", name, out)
 	}
 	for _, width := range []int64{360, 1280} {
 		b.do(chromedp.EmulateViewport(width, 800))

@@ -44,9 +44,16 @@ var checkWords = map[string]string{
 	evidence.CodeQuoteNotFound:       "a quote is not in its source",
 	evidence.CodeFigureNotInEvidence: "a figure is not in the quotes",
 	evidence.CodeDuplicate:           "it repeats a rejected delivery",
+
+	"review_rework":   "the manager asked for changes",
+	"review_reassign": "the manager wanted another seat to do it",
+	"review_gap":      "the manager judged that it cannot be done",
+	"review_ask_user": "the manager had a question for a person",
+	"review_missing":  "the review was missing",
+	"blocked":         "the seat said that it could not do it",
 }
 
-// Check says what the code of a failed check means.
+// Check says what the code of a failed check, or of another reason for a rejection, means.
 func Check(code string) string { return cmp.Or(checkWords[code], Spaced(code)) }
 
 // WhyRejected words failed checks or, if there are none, a review.
@@ -64,7 +71,7 @@ func WhyRejected(failures []*pb.Failure, review *pb.Review) string {
 	case len(reasons) > 0:
 		return strings.Join(reasons, "; ")
 	case review.GetSource() == run.SourceSystem:
-		return "the review was missing"
+		return Check("review_missing")
 	case review.GetReason() != "":
 		return "the manager says: " + review.Reason
 	case len(review.GetRequirements()) > 0:
@@ -101,10 +108,30 @@ func Usage(u *pb.Usage) string {
 		words = "about " + words
 	}
 	if u.GetCost() > 0 {
-		words += fmt.Sprintf(" · cost %.4f", u.Cost)
+		words += " · cost " + Cost(u.Cost)
 	}
 	return words
 }
+
+// Cost has no currency: that is the one of the team's prices.
+func Cost(cost float64) string {
+	if cost > 0 && cost < 1 {
+		return fmt.Sprintf("%.4f", cost)
+	}
+	return humanize.FormatFloat("#,###.##", cost)
+}
+
+var failureWords = map[string]string{
+	run.CodeModelUnavailable: "The team's model could not be reached.",
+	run.CodeModelRejected:    "The team's model refused the call. Whoever runs this server can see to that.",
+	run.CodeModelFailed:      "The team's model gave no reply that could be used.",
+	run.CodeToolsUnavailable: "A tool that the team needs could not be reached.",
+	run.CodeStepCrashed:      "The server stopped each time that it took up one step of the work.",
+	run.CodeInternal:         "Something went wrong in Roundtable itself.",
+}
+
+// Failure says why a run failed, where the error's own message is one for whoever runs the server.
+func Failure(code string) string { return failureWords[code] }
 
 // Duration is exact to a tenth of a second below a minute.
 func Duration(d time.Duration) string {

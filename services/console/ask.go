@@ -2,11 +2,6 @@ package console
 
 import (
 	"encoding/json"
-	"errors"
-	"fmt"
-	"net/http"
-
-	"github.com/dustin/go-humanize"
 
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
 )
@@ -40,31 +35,6 @@ func askPage(v *visit) error {
 		Teams  []*pb.TeamInfo
 		Recent []*pb.Run
 	}{teams, recent.Runs}})
-}
-
-// attachment is an uploaded file, as the script gets it and as the form sends it back.
-type attachment struct {
-	Path   string `json:"path"`
-	Digest string `json:"digest"`
-	Unread string `json:"unread,omitempty"`
-}
-
-// upload takes one file as soon as it is chosen, so that the person learns whether it can be read before the run starts.
-func (c *Console) upload(v *visit) error {
-	file, limit := attachment{Path: v.query("path")}, c.config.DocumentBytes
-	tooLarge := refusal{http.StatusRequestEntityTooLarge, fmt.Sprintf("It is larger than the limit of %s.", humanize.IBytes(uint64(limit)))}
-	if v.r.ContentLength > limit {
-		return tooLarge
-	}
-	put, err := v.Put(v.ctx, file.Path, http.MaxBytesReader(v.w, v.r.Body, limit))
-	if _, over := errors.AsType[*http.MaxBytesError](err); over {
-		return tooLarge
-	} else if err != nil {
-		return err
-	}
-	file.Digest, file.Unread = put.Digest, put.UnreadReason
-	v.w.Header().Set("Content-Type", "application/json")
-	return json.NewEncoder(v.w).Encode(file)
 }
 
 func submit(v *visit) error {

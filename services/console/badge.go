@@ -32,7 +32,7 @@ var badges = map[fmt.Stringer]badge{
 	pb.ActionStatus_ACTION_STATUS_UNKNOWN: {"Outcome unknown", "bad"},
 
 	pb.ApprovalStatus_APPROVAL_STATUS_APPROVED: {"", "good"},
-	pb.ApprovalStatus_APPROVAL_STATUS_DENIED:   {"", "bad"},
+	pb.ApprovalStatus_APPROVAL_STATUS_DENIED:   {"", "warn"},
 	pb.ApprovalStatus_APPROVAL_STATUS_LAPSED:   {"Not decided in time", "warn"},
 	pb.ApprovalStatus_APPROVAL_STATUS_VOID:     {"No longer needed", ""},
 

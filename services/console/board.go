@@ -68,7 +68,7 @@ func cardsOf(s *run.State) []card {
 func attemptOf(number int, r *pb.Rejection) attempt {
 	a := attempt{Rejection: r, Number: number, Why: words.WhyRejected(r.Failures, r.Review)}
 	if blocked := r.Delivery.GetBlocked(); blocked != "" {
-		a.Why = reviewWords["blocked"] + ": " + blocked
+		a.Why = words.Check("blocked") + ": " + blocked
 	}
 	claim := func(index int32) string {
 		if claims := r.Delivery.GetClaims(); index >= 0 && int(index) < len(claims) {

@@ -37,11 +37,12 @@ type Console struct {
 
 // New returns a console, to be served at the root of an address.
 func New(config Config) *Console {
-	c := &Console{config: config, sessions: newSessions(config.OperatorToken)}
+	c := &Console{config: config, sessions: sessions{newSealer(config.OperatorToken), config.Store}}
 	mux := http.NewServeMux()
 	for pattern, handle := range map[string]handler{
 		"GET /{$}":        askPage,
 		"POST /documents": c.upload,
+		"POST /folders":   c.sift,
 		"POST /runs":      submit,
 
 		"GET /conversations":      conversationsPage,

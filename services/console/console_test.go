@@ -9,16 +9,16 @@ import (
 )
 
 func TestSessionOpensOnlyWithItsKeyAndInItsTime(t *testing.T) {
-	now, one, replica, other := time.Now(), newSessions("secret")(), newSessions("secret")(), newSessions("another")()
+	now, one, replica, other := time.Now(), newSealer("secret")(), newSealer("secret")(), newSealer("another")()
 	value := one.seal("token", now.Add(time.Hour))
-	if got := replica.open(value, now); got != "token" || replica.cookie != one.cookie || other.cookie == one.cookie {
+	if got := replica.open(value, now).token; got != "token" || replica.cookie != one.cookie || other.cookie == one.cookie {
 		t.Errorf("a replica opens %q from %s, and the cookies are %s and %s", got, replica.cookie, one.cookie, other.cookie)
 	}
-	for name, got := range map[string]string{
+	for name, got := range map[string]session{
 		"another key": other.open(value, now), "too late": one.open(value, now.Add(time.Hour)),
 		"cut": one.open(value[:len(value)-2], now), "empty": one.open("", now), "no base64": one.open("%%", now),
 	} {
-		if got != "" {
+		if got != (session{}) {
 			t.Errorf("%s: it opens", name)
 		}
 	}

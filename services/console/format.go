@@ -11,7 +11,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
-	"github.com/dustin/go-humanize/english"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/roundtable/roundtable/internal/words"
@@ -33,7 +32,7 @@ var functions = template.FuncMap{
 	"nth":      func(index int) int { return index + 1 },
 	"comma":    humanize.Comma,
 	"compact":  compact,
-	"money":    money,
+	"money":    words.Cost,
 	"percent":  func(share float64) string { return strconv.FormatFloat(100*share, 'f', 0, 64) + "%" },
 	"tokens":   func(u *pb.Usage) int64 { return u.GetInputTokens() + u.GetOutputTokens() },
 	"usage":    words.Usage,
@@ -47,6 +46,7 @@ var functions = template.FuncMap{
 	"tool":     toolName,
 	"texts":    longTexts,
 	"source":   run.SourceName,
+	"failure":  words.Failure,
 	"badge":    badgeOf,
 	"outcome":  func(r *pb.Run) badge { return outcomeOf(r.Status, r.Report.GetQuality()).badge },
 	"gap":      func(g *pb.Gap) string { return report.GapReasons[g.Reason] },
@@ -81,7 +81,7 @@ func sentence(text string) string {
 // count takes a number of any integer type, as templates have them.
 func count(n any, thing string) string {
 	number, _ := strconv.Atoi(fmt.Sprint(n))
-	return humanize.Comma(int64(number)) + " " + english.PluralWord(number, thing, "")
+	return words.Count(number, thing)
 }
 
 // compact is exact below 10,000, and like 12.3k or 4M from there.
@@ -90,14 +90,6 @@ func compact(n int64) string {
 		return humanize.Comma(n)
 	}
 	return strings.Replace(strings.ReplaceAll(humanize.SIWithDigits(float64(n), 1, ""), " ", ""), "G", "B", 1)
-}
-
-// money has no currency: that is the one of the team's prices.
-func money(cost float64) string {
-	if cost > 0 && cost < 1 {
-		return fmt.Sprintf("%.4f", cost)
-	}
-	return humanize.FormatFloat("#,###.##", cost)
 }
 
 // took is how long a run that has ended took.

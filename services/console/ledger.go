@@ -2,7 +2,6 @@ package console
 
 import (
 	"net/http"
-	"slices"
 
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
 	"github.com/roundtable/roundtable/pkg/run"
@@ -27,10 +26,21 @@ func conflictsOf(s *run.State) (conflicts []conflict) {
 	return conflicts
 }
 
+func disputed(s *run.State) map[string]bool {
+	ids := map[string]bool{}
+	for _, c := range s.Conflicts() {
+		for _, id := range c.Facts {
+			ids[id] = true
+		}
+	}
+	return ids
+}
+
 func ledgerPage(v *visit, r *runView) error {
-	facts := make([]factView, len(r.State.Facts))
+	facts, inConflict := make([]factView, len(r.State.Facts)), disputed(r.State)
 	for i, fact := range r.State.Facts {
 		facts[i] = factOf(r.State, fact)
+		facts[i].Disputed = inConflict[fact.Id]
 	}
 	return v.showTab(r, "ledger", struct {
 		Facts     []factView
@@ -48,11 +58,9 @@ func factPage(v *visit, r *runView) error {
 	if v.query("whole") != "" {
 		shown = whole
 	}
-	disputed := slices.ContainsFunc(r.State.Conflicts(), func(c *pb.Conflict) bool { return slices.Contains(c.Facts, fact.Id) })
-	return v.show(page{name: "fact", Title: "Fact " + fact.Id, Section: "/runs", Page: struct {
-		factView
-		Disputed bool
-	}{factWithin(r.State, fact, shown), disputed}})
+	view := factWithin(r.State, fact, shown)
+	view.Disputed = disputed(r.State)[fact.Id]
+	return v.show(page{name: "fact", Title: "Fact " + fact.Id, Section: "/runs", Page: view})
 }
 
 func evidencePage(v *visit) error {

@@ -16,6 +16,8 @@ type factView struct {
 	*pb.Fact
 	RunID    string
 	Passages []passage
+	// Disputed is true if it is on one side of a conflict.
+	Disputed bool
 }
 
 // passage is a citation in its evidence: the source's own text, and not the seat's spelling of it.

@@ -49,7 +49,7 @@ func (c *Console) followLink(v *visit) error {
 	code := v.query("code")
 	if v.r.Method == http.MethodGet && c.link.redeem(code, time.Now()) {
 		c.sessions.begin(v, c.config.OperatorToken)
-	} else if code != "" && c.identify(v, c.sessions.token(v.r)) != nil {
+	} else if code != "" && c.resume(v) != nil {
 		return refusal{http.StatusUnauthorized, "That link has been used, or has run out. Sign in with a token."}
 	}
 	return v.goTo("/", "")
@@ -70,20 +70,15 @@ func (c *Console) signIn(v *visit) error {
 }
 
 func (c *Console) signOut(v *visit) error {
-	c.sessions.end(v)
+	if err := c.sessions.end(v); err != nil {
+		return err
+	}
 	return v.goTo("/", "")
 }
 
-// signedIn asks the API who the visitor is, each time, so that a revoked token ends its sessions.
 func (c *Console) signedIn(handle handler) handler {
 	return func(v *visit) error {
-		token := c.sessions.token(v.r)
-		if token == "" && v.r.Method != http.MethodPost {
-			return refusal{status: http.StatusUnauthorized}
-		}
-		if err := c.identify(v, token); connect.CodeOf(err) == connect.CodeUnauthenticated {
-			return refusal{http.StatusUnauthorized, "Your session has ended. Sign in again."}
-		} else if err != nil {
+		if err := c.resume(v); err != nil {
 			return err
 		}
 		if err := v.r.ParseForm(); err != nil {
@@ -91,6 +86,20 @@ func (c *Console) signedIn(handle handler) handler {
 		}
 		return handle(v)
 	}
+}
+
+// resume asks the API who the visitor is, each time, so that a revoked token ends its sessions.
+func (c *Console) resume(v *visit) error {
+	token, err := c.sessions.token(v)
+	if err != nil {
+		return err
+	} else if token == "" && v.r.Method != http.MethodPost {
+		return refusal{status: http.StatusUnauthorized}
+	}
+	if err = c.identify(v, token); connect.CodeOf(err) == connect.CodeUnauthenticated {
+		return refusal{http.StatusUnauthorized, "Your session has ended. Sign in again."}
+	}
+	return err
 }
 
 func (c *Console) identify(v *visit, token string) error {

@@ -5,13 +5,14 @@ import (
 	"strings"
 
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
+	"github.com/roundtable/roundtable/pkg/learning"
 )
 
 func audienceName(audience string) string {
-	if name, ok := strings.CutPrefix(audience, "user:"); ok {
-		return name
+	if audience == learning.Shared {
+		return "everyone"
 	}
-	return "everyone"
+	return strings.TrimPrefix(audience, learning.Own(""))
 }
 
 type skillsView struct {
@@ -56,18 +57,16 @@ func skillPage(v *visit) error {
 }
 
 func changeSkill(v *visit) (err error) {
-	audience, id, version, reason := v.field("audience"), v.id(), v.number("version"), v.field("reason")
+	audience, id, version := v.field("audience"), v.id(), v.number("version")
 	switch change := v.field("change"); change {
 	case "retire":
-		_, err = v.RetireSkill(v.ctx, &pb.RetireSkillRequest{Audience: audience, SkillId: id, ExpectedVersion: version, Reason: reason})
+		_, err = v.RetireSkill(v.ctx, &pb.RetireSkillRequest{Audience: audience, SkillId: id, ExpectedVersion: version})
 	case "restore":
-		_, err = v.RestoreSkill(v.ctx, &pb.RestoreSkillRequest{Audience: audience, SkillId: id, ExpectedVersion: version, Reason: reason})
+		_, err = v.RestoreSkill(v.ctx, &pb.RestoreSkillRequest{Audience: audience, SkillId: id, ExpectedVersion: version})
 	case "protect", "unprotect":
-		_, err = v.ProtectSkill(v.ctx, &pb.ProtectSkillRequest{Audience: audience, SkillId: id, ExpectedVersion: version, Reason: reason, Protected: change == "protect"})
+		_, err = v.ProtectSkill(v.ctx, &pb.ProtectSkillRequest{Audience: audience, SkillId: id, ExpectedVersion: version, Protected: change == "protect"})
 	case "rollback":
-		_, err = v.RollBackSkill(v.ctx, &pb.RollBackSkillRequest{Audience: audience, SkillId: id, ExpectedVersion: version, Reason: reason, ToVersion: v.number("to")})
-	case "undo":
-		_, err = v.RollBackSkill(v.ctx, &pb.RollBackSkillRequest{Audience: audience, SkillId: id, ExpectedVersion: version, Reason: reason})
+		_, err = v.RollBackSkill(v.ctx, &pb.RollBackSkillRequest{Audience: audience, SkillId: id, ExpectedVersion: version, ToVersion: v.number("to")})
 	default:
 		err = refusal{http.StatusBadRequest, "Choose what to do with the skill."}
 	}

@@ -85,10 +85,14 @@ func lanesOf(s *run.State, now time.Time) (lanes []lane, end float64) {
 		}
 		since[position] = end
 	}
+	blocked := make([]bool, len(lanes))
 	for _, e := range s.Log {
 		position, kind := positions[e.Task], spanKinds[e.Type]
 		end = max(end, e.Time.AsTime().Sub(start).Seconds()) // replicas' clocks may differ
-		if review := e.GetDeliveryReviewed(); len(e.GetDeliveryChecked().GetFailures()) > 0 || review != nil && words.Event(e) != "" {
+		if submitted := e.GetDeliverySubmitted(); submitted != nil {
+			blocked[position] = submitted.Delivery.GetBlocked() != ""
+		}
+		if kind == judging && blocked[position] || len(e.GetDeliveryChecked().GetFailures()) > 0 || e.GetDeliveryReviewed() != nil && words.Event(e) != "" {
 			kind = rejected
 		}
 		if kind != "" {

@@ -1,6 +1,8 @@
 package disk
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -18,7 +20,8 @@ type Listing struct {
 }
 
 // Collect returns the paths that the function Collect would take, if no folder above this one had a .gitignore.
-func (l Listing) Collect(maxFiles int) ([]string, error) {
+// Its time grows with paths times patterns, so it stops when ctx ends.
+func (l Listing) Collect(ctx context.Context, maxFiles int) ([]string, error) {
 	var taken []string
 	folders := map[string]*ignoreRules{}
 	for _, name := range l.Paths {
@@ -26,7 +29,7 @@ func (l Listing) Collect(maxFiles int) ([]string, error) {
 			return nil, CheckPath(name)
 		}
 		file := filepath.Join(string(filepath.Separator), name)
-		rules, err := l.open(filepath.Dir(file), folders)
+		rules, err := l.open(ctx, filepath.Dir(file), folders)
 		if err != nil {
 			return nil, err
 		}
@@ -41,14 +44,14 @@ func (l Listing) Collect(maxFiles int) ([]string, error) {
 }
 
 // open returns the rules in force in a folder, or nil if a walk would not enter it.
-func (l Listing) open(dir string, known map[string]*ignoreRules) (_ *ignoreRules, err error) {
+func (l Listing) open(ctx context.Context, dir string, known map[string]*ignoreRules) (_ *ignoreRules, err error) {
 	if rules, ok := known[dir]; ok {
-		return rules, nil
+		return rules, ctx.Err()
 	}
 	var rules ignoreRules
 	if parent := filepath.Dir(dir); parent != dir {
-		above, err := l.open(parent, known)
-		if err != nil || above == nil || above.skip(dir, true) {
+		above, err := l.open(ctx, parent, known)
+		if err = cmp.Or(err, ctx.Err()); err != nil || above == nil || above.skip(dir, true) {
 			known[dir] = nil
 			return nil, err
 		}

@@ -1,6 +1,8 @@
 package disk
 
 import (
+	"context"
+	"errors"
 	"maps"
 	"os"
 	"slices"
@@ -24,15 +26,20 @@ func TestAListingGivesWhatAWalkDoes(t *testing.T) {
 	}
 	walked, walkErr := Collect([]string{dir}, 100, 100)
 	listing := Listing{slices.Sorted(maps.Keys(folder)), ignores}
-	listed, err := listing.Collect(len(walked))
+	listed, err := listing.Collect(t.Context(), len(walked))
 	if walkErr != nil || err != nil || len(listed) != 6 || !slices.EqualFunc(walked, listed, func(f File, name string) bool { return f.Path == name }) {
 		t.Errorf("the walk gives %v, %v, and the listing %v, %v", walked, walkErr, listed, err)
 	}
-	if _, err := listing.Collect(5); err == nil || !strings.Contains(err.Error(), "more than 5 files") {
+	if _, err := listing.Collect(t.Context(), 5); err == nil || !strings.Contains(err.Error(), "more than 5 files") {
 		t.Errorf("past the limit: %v", err)
 	}
+	ended, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := listing.Collect(ended, 100); !errors.Is(err, context.Canceled) {
+		t.Errorf("after its context has ended: %v", err)
+	}
 	ignores["a/.gitignore"] = []byte("\xff\x00\xfd")
-	if _, err := listing.Collect(100); err == nil || !strings.Contains(err.Error(), ".gitignore cannot be read") {
+	if _, err := listing.Collect(t.Context(), 100); err == nil || !strings.Contains(err.Error(), ".gitignore cannot be read") {
 		t.Errorf("with an unreadable .gitignore: %v", err)
 	}
 }
