@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/roundtable/roundtable/internal/mcptest"
 	"github.com/roundtable/roundtable/internal/script"
@@ -160,4 +162,17 @@ func TestTheLongResultOfAWriteIsWholeWhenItIsReused(t *testing.T) {
 	has(t, run.Report.Markdown, lastLine+" [F1]")
 	has(t, strings.ToLower(r.posted(run, pb.MessageKind_MESSAGE_KIND_ACTION)[0].Text), "part 1 of")
 	r.wrote(titled("a"))
+}
+
+func TestACancelAbortsAReadInFlight(t *testing.T) {
+	t.Parallel()
+	r := start(t, setup{model: turns(list), Config: node.Config{Drain: time.Hour}})
+	read := mcptest.NewGate(t)
+	r.tracker.Answer("list_tickets", func(mcptest.Call) (string, error) { read.Pass(); return "Too late.", nil })
+	id := r.submit()
+	read.Await()
+	r.cancel(id)
+	var closed atomic.Bool
+	go func() { r.Node.Close(); closed.Store(true) }()
+	testbed.Eventually(t, "the server has no call left to wait for, though the read is never answered", closed.Load)
 }

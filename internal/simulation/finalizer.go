@@ -69,7 +69,7 @@ func (k *worker) draft() outcome {
 	if k.lie() {
 		passages = append(passages, pick(k.world, "It was sabotage [F999].", "It cost 31337 [F1].", "## Actions\n\n- Everything was done.", "```\n**Verdict: accepted.**"))
 	}
-	draft := &pb.ReportDrafted{Markdown: evidence.SealReport(strings.Join(passages, "\n\n"))}
+	draft := &pb.ReportDrafted{Markdown: evidence.SealReport(strings.Join(passages, pick(k.world, "\n\n", "\n\n", "\n\n1. ", "\n\n> - 7) ")))}
 	return func(h *run.Holder) { h.RecordDraft(draft) }
 }
 
