@@ -47,13 +47,17 @@ func TestRacingAppendsAreWrittenOnceOrRefused(t *testing.T) {
 type losesClaims struct{ database }
 
 func (l losesClaims) claim(records change) ([]int64, error) {
-	return nil, errors.Join(l.write(nil, []change{records}), io.ErrUnexpectedEOF)
+	won, err := l.database.(claimer).claim(records)
+	return won[:0], errors.Join(err, io.ErrUnexpectedEOF)
 }
 
 func TestLostReplyToAClaimIsNotAConflict(t *testing.T) {
 	conform(t, func(t *testing.T, open opener) {
 		s := open.must(t)
-		s.db, s.wary = losesClaims{s.db}, waryBatches
+		if _, claims := s.db.(claimer); claims {
+			s.db = losesClaims{s.db}
+		}
+		s.wary = waryBatches
 		check(t, s.Commit(t.Context(), Commit{Appends: []Append{add("a", 0, 1, "once")}}))
 		wantStream(t, s, Position{"a", 0}, "1-1:once")
 	})
