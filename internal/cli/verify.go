@@ -23,10 +23,7 @@ func (a *app) verifyCommand() *cobra.Command {
 			}
 			s, err := archive.Verify(file, documents.WithLimits(limits))
 			if err == nil {
-				return a.result(
-					map[string]any{"ok": true, "runId": s.RunID, "events": s.Events, "facts": s.Facts, "quotes": s.Quotes, "documents": s.Documents},
-					"Verified %s: %s, %s, %s and %s.", s.RunID, words.Count(s.Events, "event"), words.Count(s.Facts, "fact"),
-					words.Count(s.Quotes, "quote"), words.Count(s.Documents, "document"))
+				return a.showVerified(s)
 			}
 			faults := strings.Split(err.Error(), "\n")
 			if a.json {
@@ -37,4 +34,19 @@ func (a *app) verifyCommand() *cobra.Command {
 	}
 	addParsingLimits(cmd, &limits)
 	return cmd
+}
+
+func (a *app) showVerified(s archive.Summary) error {
+	var differences string
+	if len(s.Differences) > 0 {
+		differences = "\nAn earlier version made this run. These parts differ from what this one would make, and are taken as recorded:\n  " +
+			strings.Join(s.Differences, "\n  ")
+	}
+	return a.result(
+		map[string]any{
+			"ok": true, "runId": s.RunID, "events": s.Events, "facts": s.Facts, "quotes": s.Quotes, "documents": s.Documents,
+			"differences": append([]string{}, s.Differences...),
+		},
+		"Verified %s: %s, %s, %s and %s.%s", s.RunID, words.Count(s.Events, "event"), words.Count(s.Facts, "fact"),
+		words.Count(s.Quotes, "quote"), words.Count(s.Documents, "document"), differences)
 }
