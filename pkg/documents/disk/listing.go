@@ -63,7 +63,7 @@ func (l Listing) open(ctx context.Context, dir string, known map[string]*ignoreR
 }
 
 func errTooMany(maxFiles int) error {
-	return fmt.Errorf("more than %d files, which is the limit for one run; name smaller folders, or exclude some with a .gitignore", maxFiles)
+	return fmt.Errorf("more than %d files, which is the limit for one run (max-documents); name smaller folders, or exclude some with a .gitignore", maxFiles)
 }
 
 var errLongIgnore = errors.New("the folder's .gitignore is over 1 MiB; shorten it")
