@@ -17,7 +17,7 @@ import (
 )
 
 // judges is a digest of the code, without its comments, of the checks and of the report's Markdown.
-const judges = "ac07119d3d434cd9"
+const judges = "0b63a3c3037677cb"
 
 func TestTheEditionHasBeenConsidered(t *testing.T) {
 	sum := sha256.New()

@@ -148,7 +148,7 @@ func TestNaturalReportPassesAndMutationsFail(t *testing.T) {
 	} {
 		draft := strings.Replace(report, right, wrong, 1)
 		problems := evidence.CheckReport(draft, l)
-		cleaned, removed := evidence.RemovePassages(draft, problems)
+		cleaned, removed := evidence.RemovePassages(draft, problems, l)
 		if len(problems) != 1 || removed != 1 || len(evidence.CheckReport(cleaned, l)) > 0 {
 			t.Errorf("%q for %q: got %v, and removed %d", wrong, right, problems, removed)
 		}

@@ -30,18 +30,27 @@ func Citations(source string) []string {
 	return ids
 }
 
+// maxRemovals bounds the rounds of removal. Only contrived text needs more than two.
+const maxRemovals = 8
+
 // RemovePassages removes the paragraphs, list items and rows that the problems
-// point at, and what that leaves empty. It returns sealed text and how many
-// passages it removed. A problem of the draft as a whole removes nothing.
-func RemovePassages(source string, problems []*pb.ReportProblem) (cleaned string, removed int) {
-	if len(problems) == 0 {
-		return source, 0
+// point at, and what that leaves empty. The rest may then read differently, so
+// it is checked again, and what fails goes too: all of it, if that does not end.
+// It returns sealed text and how many passages it removed. A problem of the
+// draft as a whole removes nothing.
+func RemovePassages(source string, problems []*pb.ReportProblem, l Ledger) (cleaned string, removed int) {
+	for range maxRemovals {
+		ranges := make([]markdown.Range, len(problems))
+		for i, p := range problems {
+			ranges[i] = markdown.Range{Start: int(p.GetStart()), End: int(p.GetEnd())}
+		}
+		rest, n := markdown.Remove(source, ranges)
+		if n == 0 {
+			return source, removed
+		}
+		source, removed, problems = rest, removed+n, CheckReport(rest, l)
 	}
-	ranges := make([]markdown.Range, len(problems))
-	for i, p := range problems {
-		ranges[i] = markdown.Range{Start: int(p.GetStart()), End: int(p.GetEnd())}
-	}
-	return markdown.Remove(source, ranges)
+	return "", removed
 }
 
 // LabelRecommendations adds a line under a Recommendations heading, saying that

@@ -71,7 +71,7 @@ func TestRemovePassages(t *testing.T) {
 		{"# T\n\n99", "", 1},
 		{"Uncited.", "Uncited.", 0},
 	} {
-		if got, n := evidence.RemovePassages(c.report, evidence.CheckReport(c.report, ledger)); got != c.want || n != c.removed {
+		if got, n := evidence.RemovePassages(c.report, evidence.CheckReport(c.report, ledger), ledger); got != c.want || n != c.removed {
 			t.Errorf("%q:\n got %q, %d\nwant %q, %d", c.report, got, n, c.want, c.removed)
 		}
 	}
@@ -122,8 +122,8 @@ func requireCleanable(t interface{ Fatalf(string, ...any) }, draft string) {
 		t.Fatalf("located %d to %d in %q", start, end, report)
 	}
 	problems := slices.DeleteFunc(evidence.CheckReport(report, ledger), func(p *pb.ReportProblem) bool { return p.Code == evidence.CodeNoCitation })
-	cleaned, removed := evidence.RemovePassages(report, problems)
-	if removed > len(problems) || removed == 0 && len(problems) > 0 {
+	cleaned, removed := evidence.RemovePassages(report, problems, ledger)
+	if (removed == 0) != (len(problems) == 0) {
 		t.Fatalf("%q: removed %d passages for %v", report, removed, problems)
 	}
 	for _, p := range evidence.CheckReport(cleaned, ledger) {

@@ -81,7 +81,7 @@ func answerOf(s *run.State, modelFailed string) answer {
 	}
 	a := answer{markdown: s.Draft.Markdown}
 	if problems := s.DraftReview.Problems; len(problems) > 0 {
-		a.markdown, a.removed = evidence.RemovePassages(a.markdown, problems)
+		a.markdown, a.removed = evidence.RemovePassages(a.markdown, problems, s.Ledger())
 		for _, problem := range problems {
 			if problem.Code == evidence.CodeUnsupported && problem.End == 0 {
 				a.unplaced++
