@@ -51,7 +51,7 @@ func storeName(databaseURL string) string {
 	return "postgres"
 }
 
-// answers returns what the methods that read say of every run.
+// answers returns what the methods that read say of every run, and of what was learned.
 func answers(t *testing.T, s *testbed.Server) (all []proto.Message) {
 	ctx := t.Context()
 	runs := testbed.Must(s.ListRuns(ctx, &pb.ListRunsRequest{}))(t)
@@ -59,6 +59,9 @@ func answers(t *testing.T, s *testbed.Server) (all []proto.Message) {
 		testbed.Must(s.ListApprovals(ctx, &pb.ListApprovalsRequest{All: true}))(t), testbed.Must(s.ListTokens(ctx, &pb.ListTokensRequest{}))(t))
 	day := runs.Runs[0].CreatedAt.AsTime().Format(time.DateOnly)
 	all = append(all, testbed.Must(s.GetStats(ctx, &pb.GetStatsRequest{LastDay: day}))(t))
+	skills := testbed.Must(s.ListSkills(ctx, &pb.ListSkillsRequest{}))(t)
+	all = append(all, skills, testbed.Must(s.GetSkill(ctx, &pb.GetSkillRequest{Audience: skills.Skills[0].Audience, SkillId: skills.Skills[0].Id}))(t),
+		testbed.Must(s.GetPersona(ctx, &pb.GetPersonaRequest{}))(t), testbed.Must(s.ListLearningReviews(ctx, &pb.ListLearningReviewsRequest{}))(t))
 	for _, run := range runs.Runs {
 		all = append(all,
 			testbed.Must(s.GetRun(ctx, &pb.GetRunRequest{RunId: run.Id}))(t),
