@@ -8,11 +8,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strconv"
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/roundtable/roundtable/internal/checkout"
 )
 
 // Filesystem returns the stdio command of server-filesystem, confined to the given folders.
@@ -103,7 +104,4 @@ func command(t testing.TB, server string) []string {
 	return []string{node, script}
 }
 
-func folder() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Dir(file)
-}
+func folder() string { return checkout.Path("internal", "mcptest") }
