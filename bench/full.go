@@ -3,10 +3,12 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	wl "github.com/roundtable/roundtable/bench/workload"
@@ -39,7 +41,7 @@ func measureFull(ctx context.Context, field []contender) error {
 
 func measureFinished(ctx context.Context, c contender, r *rig, one runner) error {
 	busy := load{atOnce: 256}
-	empty, err := measureLoad(ctx, c, r, one, busy)
+	empty, err := medianLoad(ctx, c, r, one, busy)
 	if err != nil {
 		return err
 	}
@@ -50,7 +52,7 @@ func measureFinished(ctx context.Context, c contender, r *rig, one runner) error
 	if err != nil {
 		return err
 	}
-	full, err := measureLoad(ctx, c, r, one, busy)
+	full, err := medianLoad(ctx, c, r, one, busy)
 	fmt.Printf("%s, empty: %s\n%s, %d finished: %s\n", c.title, empty, c.title, *fill, full)
 	for name, read := range reads(r.api) {
 		next := 0
@@ -63,6 +65,18 @@ func measureFinished(ctx context.Context, c contender, r *rig, one runner) error
 		}
 	}
 	return err
+}
+
+// medianLoad measures a case once a round, and returns the round of median speed.
+func medianLoad(ctx context.Context, c contender, r *rig, one runner, l load) (f figures, err error) {
+	all := make([]figures, *rounds)
+	for i := range all {
+		if all[i], err = measureLoad(ctx, c, r, one, l); err != nil {
+			return f, err
+		}
+	}
+	slices.SortFunc(all, func(a, b figures) int { return cmp.Compare(a.perSecond, b.perSecond) })
+	return all[len(all)/2], nil
 }
 
 func reads(api *client.Client) map[string]runner {
