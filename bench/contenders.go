@@ -49,7 +49,7 @@ var contenders = []contender{
 	{name: "dbos", title: "DBOS", durable: true, postgres: true, start: func(ctx context.Context, r *rig) (runner, error) {
 		return startPeer(ctx, r, program("dbos"))
 	}},
-	{name: "listening", title: "Roundtable, embedded, bus open", ours: true, durable: true, start: startRoundtable("--nats-listen", "127.0.0.1:15420")},
+	{name: "listening", title: "Roundtable, bus open", ours: true, durable: true, start: startRoundtable("--nats-listen", "127.0.0.1:15420")},
 	{name: "cluster", title: "Roundtable, nine processes", ours: true, durable: true, postgres: true, start: startCluster},
 	{name: "langgraph", title: "LangGraph", durable: true, postgres: true, needs: "peers/langgraph/node_modules", start: func(ctx context.Context, r *rig) (runner, error) {
 		return startPeer(ctx, r, "node", "--max-semi-space-size=64", "peers/langgraph/app.js")
