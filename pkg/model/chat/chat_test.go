@@ -1,6 +1,7 @@
 package chat
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -55,6 +56,12 @@ func at(t testing.TB, m team.Model) model.Provider {
 // unplugged is a provider for tests that make no call.
 func unplugged(t testing.TB) *provider {
 	return at(t, team.Model{BaseURL: "http://localhost", APIKeyEnv: "CHAT_TEST_KEY"}).(*provider)
+}
+
+func (p *provider) encoded(req *model.Request) ([]byte, error) {
+	var body bytes.Buffer
+	err := p.encode(&body, req)
+	return body.Bytes(), err
 }
 
 // decode is the half of Complete that follows the request.
@@ -180,7 +187,7 @@ func TestReasoningThatWasLeftOutKeepsItsName(t *testing.T) {
 }
 
 func TestOpenAIGetsMaxCompletionTokens(t *testing.T) {
-	body, _ := at(t, team.Model{BaseURL: "https://api.openai.com/v1", MaxOutputTokens: 9}).(*provider).encode(question())
+	body, _ := at(t, team.Model{BaseURL: "https://api.openai.com/v1", MaxOutputTokens: 9}).(*provider).encoded(question())
 	if !strings.HasSuffix(string(body), `},"max_completion_tokens":9}`) {
 		t.Errorf("got %s", body)
 	}
@@ -280,7 +287,7 @@ func BenchmarkCodec(b *testing.B) {
 	p := unplugged(b)
 	b.ReportAllocs()
 	for b.Loop() {
-		_, err := p.encode(req)
+		_, err := p.encoded(req)
 		res, failed := p.decode(req, strings.NewReader(stream))
 		if err := errors.Join(err, failed); err != nil || len(res.Reply.Calls) != 1 {
 			b.Fatal(err)

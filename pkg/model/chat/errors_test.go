@@ -112,6 +112,7 @@ func TestFailuresAfterWorkBeganCarryUsage(t *testing.T) {
 		"half a call":     {answer(piece(`{"tool_calls":[{"function":{"name":"f","arguments":"{"}}]}`) + done), model.Transient, "broke off"},
 		"half a document": {answer(`{"choices":[{"message":{"content":"Ha`), model.Transient, "broke off"},
 		"garbled":         {answer(say("Half") + event("{oops") + stop), model.Transient, "broke off"},
+		"more after it":   {answer(say("Half") + event(`{} {"choices":`) + stop), model.Transient, "broke off"},
 		"error event":     {answer(say("Half") + event(`{"error":{"message":"Upstream died"}}`) + stop), model.Transient, "Upstream died"},
 		"error in choice": {answer(say("Half") + event(`{"choices":[{"error":{"code":502,"message":"Gone"}}]}`) + stop), model.Transient, ": Gone"},
 		"out of capacity": {answer(say("Half") + finish("insufficient_system_resource") + done), model.Transient, "insufficient_system"},

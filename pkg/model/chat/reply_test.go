@@ -149,7 +149,7 @@ func TestReasoningGoesBackUnderItsOwnName(t *testing.T) {
 	for name, c := range reasoningCases {
 		t.Run(name, func(t *testing.T) {
 			res, shown := complete(t, c.body+calling(call))
-			body, err := unplugged(t).encode(&model.Request{Messages: []model.Message{{Reply: res.Reply}}})
+			body, err := unplugged(t).encoded(&model.Request{Messages: []model.Message{{Reply: res.Reply}}})
 			if err != nil || shown != "" {
 				t.Fatalf("got %v, and %q was shown", err, shown)
 			}
@@ -237,7 +237,7 @@ func FuzzRead(f *testing.F) {
 		if _, err := proto.Marshal(got); err != nil || len(got.Text) > 1<<10 || usage.InputTokens <= 0 || usage.OutputTokens < 0 {
 			t.Fatalf("got %v, %v, %v", got, usage, err)
 		}
-		if next, err := p.encode(&model.Request{Messages: []model.Message{{Reply: got}}}); err != nil || wire.Object(next) == nil {
+		if next, err := p.encoded(&model.Request{Messages: []model.Message{{Reply: got}}}); err != nil || wire.Object(next) == nil {
 			t.Fatalf("the reply cannot be sent back: %v", err)
 		}
 	})

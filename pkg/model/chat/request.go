@@ -3,7 +3,6 @@ package chat
 import (
 	"bytes"
 	"slices"
-	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -57,7 +56,7 @@ type format struct {
 	} `json:"json_schema"`
 }
 
-func (p *provider) encode(req *model.Request) ([]byte, error) {
+func (p *provider) encode(buffer *bytes.Buffer, req *model.Request) error {
 	m := &p.Model
 	out := request{Model: m.Model, Stream: true, Temperature: m.Temperature, ReasoningEffort: m.ReasoningEffort}
 	out.StreamOptions.IncludeUsage = true
@@ -76,11 +75,8 @@ func (p *provider) encode(req *model.Request) ([]byte, error) {
 		})
 	}
 	out.Messages = messages(req.System, transcript)
-	buffer := buffers.Get().(*bytes.Buffer)
-	defer buffers.Put(buffer)
-	buffer.Reset()
 	if err := json.MarshalWrite(buffer, &out, wire.Lenient); err != nil {
-		return nil, err
+		return err
 	}
 	if len(tools) > 0 {
 		buffer.Truncate(buffer.Len() - len("}"))
@@ -88,7 +84,7 @@ func (p *provider) encode(req *model.Request) ([]byte, error) {
 		for i := range tools {
 			encoded, err := p.tools.Of(p.narrowed(req, i), p.encodeTool)
 			if err != nil {
-				return nil, err
+				return err
 			}
 			buffer.WriteString(before)
 			buffer.Write(encoded)
@@ -96,10 +92,8 @@ func (p *provider) encode(req *model.Request) ([]byte, error) {
 		}
 		buffer.WriteString("]}")
 	}
-	return bytes.Clone(buffer.Bytes()), nil
+	return nil
 }
-
-var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 // narrowed returns the request's tool i, with the narrower schema if it has one and the server holds replies to it.
 func (p *provider) narrowed(req *model.Request, i int) model.Tool {

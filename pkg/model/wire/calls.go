@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -20,7 +21,12 @@ const MaxCalls = 1024
 var Lenient = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 
 // Clean replaces what is not UTF-8 and drops NUL, both of which stores refuse in text.
-func Clean(s string) string { return strings.ToValidUTF8(strings.ReplaceAll(s, "\x00", ""), "\uFFFD") }
+func Clean(s string) string {
+	if s = strings.ReplaceAll(s, "\x00", ""); utf8.ValidString(s) { // which is far quicker
+		return s
+	}
+	return strings.ToValidUTF8(s, "\uFFFD")
+}
 
 // whole gives each call arguments and an id of its own, and leaves out those that hold nothing.
 func whole(calls []*pb.ToolCall) []*pb.ToolCall {

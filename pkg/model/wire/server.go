@@ -21,7 +21,7 @@ import (
 	"github.com/roundtable/roundtable/pkg/team"
 )
 
-// transport serves every model. It is used without an http.Client, so no redirect can carry a key elsewhere.
+// transport serves every model that direct does not. It is used without an http.Client, so no redirect can carry a key elsewhere.
 var transport = &http.Transport{
 	Proxy:               http.ProxyFromEnvironment,
 	DialContext:         (&net.Dialer{Timeout: 15 * time.Second}).DialContext,
@@ -47,6 +47,8 @@ type Server struct {
 	key string
 	// post is the request that each call copies. Its header and URL are shared, and never changed.
 	post *http.Request
+	// direct, if set, sends those copies.
+	direct *direct
 	// address is the endpoint as errors name it. It ends in route.
 	address, route string
 	schemas        ToolCache
@@ -72,26 +74,31 @@ func NewServer(m team.Model, route string, maxReplyBytes int64) (*Server, error)
 			"User-Agent":   {"roundtable"},
 		}},
 	}
-	if m.APIKeyEnv == "" {
-		return s, nil
+	if m.APIKeyEnv != "" {
+		s.key = strings.TrimSpace(os.Getenv(m.APIKeyEnv))
+		if s.key == "" {
+			return nil, fmt.Errorf("model %s: the variable %s is empty; set it to the key for %s", m.Model, m.APIKeyEnv, u.Host)
+		}
+		if strings.ContainsFunc(s.key, unicode.IsControl) {
+			return nil, fmt.Errorf("model %s: the variable %s holds a line break or control character; set it to the key alone",
+				m.Model, m.APIKeyEnv)
+		}
+		s.post.Header.Set("Authorization", "Bearer "+s.key)
 	}
-	s.key = strings.TrimSpace(os.Getenv(m.APIKeyEnv))
-	if s.key == "" {
-		return nil, fmt.Errorf("model %s: the variable %s is empty; set it to the key for %s", m.Model, m.APIKeyEnv, u.Host)
-	}
-	if strings.ContainsFunc(s.key, unicode.IsControl) {
-		return nil, fmt.Errorf("model %s: the variable %s holds a line break or control character; set it to the key alone",
-			m.Model, m.APIKeyEnv)
-	}
-	s.post.Header.Set("Authorization", "Bearer "+s.key)
+	s.direct = newDirect(s.post)
 	return s, nil
 }
 
 // Host is the server's host name.
 func (s *Server) Host() string { return s.post.URL.Hostname() }
 
-// Post sends a JSON body and returns an answer whose status is a success. Its error is for Answer.End.
+// Post sends a JSON body, which it does not keep, and returns an answer whose status is a success. Its error is for
+// Answer.End.
 func (s *Server) Post(ctx context.Context, body []byte) (*http.Response, error) {
+	if s.direct != nil {
+		return s.success(s.direct.post(ctx, body))
+	}
+	body = bytes.Clone(body) // the transport may still be writing it when the answer comes
 	post := *s.post
 	post.ContentLength = int64(len(body))
 	post.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
@@ -123,11 +130,15 @@ func (s *Server) send(ctx context.Context, req *http.Request) (*http.Response, e
 	res, err := transport.RoundTrip(req.WithContext(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
 		GotConn: func(httptrace.GotConnInfo) { connected.Store(true) },
 	})))
-	switch {
-	case err != nil:
-		return nil, &unanswered{err, connected.Load()}
-	case res.StatusCode/100 != 2:
+	if err != nil {
+		err = &unanswered{err, connected.Load()}
+	}
+	return s.success(res, err)
+}
+
+func (s *Server) success(res *http.Response, err error) (*http.Response, error) {
+	if err == nil && res.StatusCode/100 != 2 {
 		return nil, s.refusal(res)
 	}
-	return res, nil
+	return res, err
 }
