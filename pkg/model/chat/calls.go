@@ -17,8 +17,8 @@ type calls []*partialCall
 type partialCall struct {
 	index     *int
 	id, name  string
-	arguments []byte
-	extra     verbatim
+	arguments strings.Builder
+	extra     string
 }
 
 // add takes the pieces of one chunk and returns their size. whole says that each is a complete call.
@@ -26,25 +26,25 @@ func (cs *calls) add(pieces []callDelta, whole bool) (size int) {
 	for i := 0; i < len(pieces) && len(*cs) <= wire.MaxCalls; i++ {
 		d := &pieces[i]
 		c := cs.find(d)
-		listed := i > 0 && d.Index == nil && d.Function.Name != ""
+		listed := i > 0 && d.index == nil && d.name != ""
 		if c == nil || whole || listed || c.precedes(d) {
-			c = &partialCall{index: d.Index}
+			c = &partialCall{index: d.index}
 			*cs = append(*cs, c)
 		}
-		if name := d.Function.Name; name != c.name { // some servers repeat it in every piece
+		if name := d.name; name != c.name { // some servers repeat it in every piece
 			c.name += name
 			size += len(name)
 		}
 		if c.id == "" {
-			c.id = string(d.ID)
+			c.id = d.id
 			size += len(c.id)
 		}
-		if string(c.arguments) == "{}" && strings.HasPrefix(string(d.Function.Arguments), "{") {
-			c.arguments = c.arguments[:0] // it stood in for what follows
+		if c.arguments.String() == "{}" && d.opens() {
+			c.arguments.Reset() // it stood in for what follows
 		}
-		c.arguments = append(c.arguments, d.Function.Arguments...)
-		c.extra = cmp.Or(d.Extra, c.extra)
-		size += len(d.Function.Arguments) + len(d.Extra)
+		c.arguments.Write(d.arguments)
+		c.extra = cmp.Or(d.extra, c.extra)
+		size += len(d.arguments) + len(d.extra)
 	}
 	return size
 }
@@ -52,11 +52,11 @@ func (cs *calls) add(pieces []callDelta, whole bool) (size int) {
 // find returns the latest call that d could continue, or nil.
 func (cs calls) find(d *callDelta) *partialCall {
 	for _, c := range slices.Backward(cs) {
-		if d.Index != nil && c.index != nil && *c.index == *d.Index || d.Index == nil && d.ID != "" && c.id == string(d.ID) {
+		if d.index != nil && c.index != nil && *c.index == *d.index || d.index == nil && d.id != "" && c.id == d.id {
 			return c
 		}
 	}
-	if len(cs) > 0 && (d.Index == nil || cs[len(cs)-1].index == nil) {
+	if len(cs) > 0 && (d.index == nil || cs[len(cs)-1].index == nil) {
 		return cs[len(cs)-1]
 	}
 	return nil
@@ -65,19 +65,22 @@ func (cs calls) find(d *callDelta) *partialCall {
 // precedes says whether d, though it seems to continue c, starts another call.
 func (c *partialCall) precedes(d *callDelta) bool {
 	switch {
-	case d.Function.Name == "" || c.name == "":
+	case d.name == "" || c.name == "":
 		return false
-	case d.ID != "" && c.id != "" && string(d.ID) != c.id:
+	case d.id != "" && c.id != "" && d.id != c.id:
 		return true
-	case d.Function.Name != c.name:
-		restOfName := d.Index != nil && d.ID == "" && len(c.arguments) == 0
+	case d.name != c.name:
+		restOfName := d.index != nil && d.id == "" && c.arguments.Len() == 0
 		return !restOfName
 	}
-	return (d.Index == nil || strings.HasPrefix(string(d.Function.Arguments), "{")) && c.complete()
+	return (d.index == nil || d.opens()) && c.complete()
 }
 
+func (d *callDelta) opens() bool { return bytes.HasPrefix(d.arguments, []byte("{")) }
+
 func (c *partialCall) complete() bool {
-	return bytes.HasSuffix(bytes.TrimSpace(c.arguments), []byte("}")) && wire.Object(c.arguments) != nil
+	text := c.arguments.String()
+	return strings.HasSuffix(strings.TrimSpace(text), "}") && wire.Object([]byte(text)) != nil
 }
 
 // unfinished says whether the last call's arguments could still be coming.
@@ -86,7 +89,7 @@ func (cs calls) unfinished() bool { return len(cs) > 0 && !cs[len(cs)-1].complet
 func (cs calls) finished() []*pb.ToolCall {
 	var out []*pb.ToolCall
 	for _, c := range cs {
-		call := &pb.ToolCall{ModelId: c.id, Tool: c.name, Arguments: string(c.arguments)}
+		call := &pb.ToolCall{ModelId: c.id, Tool: c.name, Arguments: c.arguments.String()}
 		if c.extra != "" {
 			call.Extra = []byte(c.extra)
 		}

@@ -1,116 +1,191 @@
 package chat
 
 import (
-	"strings"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/roundtable/roundtable/pkg/model/wire"
 )
 
-// chunk is one event of a stream, or a whole answer that was not streamed.
+// chunk is one event of a stream, or a whole answer that was not streamed. Of its choices, the first counts.
 type chunk struct {
-	Choices []struct {
-		Delta        delta  `json:"delta"`
-		Message      *delta `json:"message"`
-		FinishReason string `json:"finish_reason"`
-		Error        any    `json:"error"`
-	} `json:"choices"`
-	Usage       *counts  `json:"usage"`
-	Fingerprint asString `json:"system_fingerprint"`
-	Error       any      `json:"error"`
-	// Message is set where an error's members stand at the top, as older vLLM sends them.
-	Message any `json:"message"`
+	// listed says that it has a list of choices, and chosen that this is not empty.
+	listed, chosen bool
+	delta          delta
+	message        *delta
+	finish         string
+	usage          counts
+	ollama         bool
+	failed         bool
+	// complains says that it has a message at the top, as older vLLM's errors do.
+	complains bool
+}
+
+func (c *chunk) read(d *decoder) error {
+	return d.object(func(name []byte) (err error) {
+		switch string(name) {
+		case "choices":
+			c.listed, err = d.list(func() error {
+				if c.chosen {
+					return d.Skip()
+				}
+				c.chosen = true
+				return c.readChoice(d)
+			})
+		case "usage":
+			err = c.usage.read(d)
+		case "system_fingerprint":
+			var fingerprint []byte
+			fingerprint, err = d.anyText()
+			c.ollama = string(fingerprint) == "fp_ollama"
+		case "error":
+			err = d.flag(&c.failed)
+		case "message":
+			err = d.flag(&c.complains)
+		default:
+			err = d.Skip()
+		}
+		return err
+	})
+}
+
+func (c *chunk) readChoice(d *decoder) error {
+	return d.object(func(name []byte) error {
+		switch {
+		case d.null():
+			return d.Skip()
+		case string(name) == "delta":
+			return c.delta.read(d)
+		case string(name) == "message":
+			c.message = new(delta)
+			return c.message.read(d)
+		case string(name) == "finish_reason":
+			return d.string(&c.finish)
+		case string(name) == "error":
+			return d.flag(&c.failed)
+		}
+		return d.Skip()
+	})
 }
 
 type counts struct {
-	Prompt     float64 `json:"prompt_tokens"`
-	Completion float64 `json:"completion_tokens"`
-	Total      float64 `json:"total_tokens"`
-	Details    struct {
-		Read    float64 `json:"cached_tokens"`
-		Written float64 `json:"cache_write_tokens"`
-	} `json:"prompt_tokens_details"`
-	// Hits is DeepSeek's name for the tokens read from the cache.
-	Hits float64 `json:"prompt_cache_hit_tokens"`
+	prompt, completion, total, cached, written float64
+	// hits is DeepSeek's name for the tokens read from the cache.
+	hits float64
+}
+
+func (c *counts) read(d *decoder) error {
+	return d.object(func(name []byte) error {
+		switch string(name) {
+		case "prompt_tokens":
+			return d.number(&c.prompt)
+		case "completion_tokens":
+			return d.number(&c.completion)
+		case "total_tokens":
+			return d.number(&c.total)
+		case "prompt_cache_hit_tokens":
+			return d.number(&c.hits)
+		case "prompt_tokens_details":
+			return d.object(func(name []byte) error {
+				switch string(name) {
+				case "cached_tokens":
+					return d.number(&c.cached)
+				case "cache_write_tokens":
+					return d.number(&c.written)
+				}
+				return d.Skip()
+			})
+		}
+		return d.Skip()
+	})
 }
 
 func (c *counts) tokens() wire.Counts {
 	whole := func(n float64) int64 { return int64(max(0, min(n, 1<<53))) }
-	output := c.Completion
-	if c.Prompt > 0 {
-		output = max(output, c.Total-c.Prompt) // Gemini counts thinking in the total alone
+	output := c.completion
+	if c.prompt > 0 {
+		output = max(output, c.total-c.prompt) // Gemini counts thinking in the total alone
 	}
-	return wire.Counts{
-		Input: whole(c.Prompt), Output: whole(output), CacheRead: whole(max(c.Details.Read, c.Hits)), CacheWrite: whole(c.Details.Written),
-	}
+	return wire.Counts{Input: whole(c.prompt), Output: whole(output), CacheRead: whole(max(c.cached, c.hits)), CacheWrite: whole(c.written)}
 }
 
+// delta is what a chunk adds to the reply. Its byte slices last until the next chunk is read.
 type delta struct {
-	Content          content          `json:"content"`
-	Refusal          string           `json:"refusal"`
-	ToolCalls        []callDelta      `json:"tool_calls"`
-	ReasoningContent *content         `json:"reasoning_content"`
-	Reasoning        *content         `json:"reasoning"`
-	ReasoningDetails []map[string]any `json:"reasoning_details"`
-	Extra            verbatim         `json:"extra_content"`
+	content []byte
+	refusal string
+	calls   []callDelta
+	// reasoningContent and reasoning are nil if they were not sent.
+	reasoningContent, reasoning []byte
+	details                     []map[string]any
+	extra                       string
+}
+
+func (p *delta) read(d *decoder) error {
+	return d.object(func(name []byte) (err error) {
+		switch string(name) {
+		case "content":
+			p.content, err = d.content()
+		case "refusal":
+			err = d.string(&p.refusal)
+		case "tool_calls":
+			_, err = d.list(func() error {
+				if len(p.calls) > wire.MaxCalls {
+					return wire.ErrTooLarge
+				}
+				p.calls = append(p.calls, callDelta{})
+				return p.calls[len(p.calls)-1].read(d)
+			})
+		case "reasoning_content":
+			p.reasoningContent, err = d.content()
+		case "reasoning":
+			p.reasoning, err = d.content()
+		case "reasoning_details":
+			err = d.into(&p.details)
+		case "extra_content":
+			p.extra, err = d.verbatim()
+		default:
+			err = d.Skip()
+		}
+		return err
+	})
 }
 
 type callDelta struct {
-	Index    *int     `json:"index"`
-	ID       asString `json:"id"`
-	Function struct {
-		Name      string   `json:"name"`
-		Arguments asString `json:"arguments"`
-	} `json:"function"`
-	Extra verbatim `json:"extra_content"`
+	index           *int
+	id, name, extra string
+	arguments       []byte
 }
 
-// content is a string, or the text parts of a list of parts, as Mistral sends them.
-type content string
-
-func (c *content) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
-	switch dec.PeekKind() {
-	case '"':
-		return (*asString)(c).UnmarshalJSONFrom(dec)
-	case '[':
-		var parts []struct {
-			Text string `json:"text"`
+func (c *callDelta) read(d *decoder) error {
+	return d.object(func(name []byte) (err error) {
+		switch {
+		case d.null():
+			err = d.Skip()
+		case string(name) == "index":
+			c.index = new(int)
+			*c.index, err = d.Int()
+		case string(name) == "id":
+			var id []byte
+			id, err = d.anyText()
+			c.id = string(id)
+		case string(name) == "function":
+			err = c.readFunction(d)
+		case string(name) == "extra_content":
+			c.extra, err = d.verbatim()
+		default:
+			err = d.Skip()
 		}
-		err := json.UnmarshalDecode(dec, &parts)
-		var text strings.Builder
-		for _, part := range parts {
-			text.WriteString(part.Text)
+		return err
+	})
+}
+
+func (c *callDelta) readFunction(d *decoder) error {
+	return d.object(func(name []byte) (err error) {
+		switch string(name) {
+		case "name":
+			err = d.string(&c.name)
+		case "arguments":
+			c.arguments, err = d.anyText()
+		default:
+			err = d.Skip()
 		}
-		*c = content(text.String())
 		return err
-	}
-	return dec.SkipValue()
-}
-
-// asString is a string, or the JSON of another value in its place, such as arguments sent as an object.
-type asString string
-
-func (s *asString) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
-	if dec.PeekKind() == '"' {
-		token, err := dec.ReadToken()
-		*s = asString(token.String())
-		return err
-	}
-	var v verbatim
-	err := v.UnmarshalJSONFrom(dec)
-	*s = asString(v)
-	return err
-}
-
-// verbatim is a value's JSON, and empty for null.
-type verbatim string
-
-func (v *verbatim) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
-	raw, err := dec.ReadValue()
-	if raw.Kind() != 'n' {
-		*v = verbatim(strings.ToValidUTF8(string(raw), "\uFFFD"))
-	}
-	return err
+	})
 }

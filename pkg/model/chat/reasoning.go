@@ -12,7 +12,7 @@ type reasoning struct {
 	// content and plain are nil if the server never sent them. DeepSeek wants even an empty one back.
 	content, plain []byte
 	details        []*detail
-	extra          verbatim
+	extra          string
 }
 
 // detail is one block of OpenRouter's reasoning_details.
@@ -27,25 +27,25 @@ var streamedMember = map[string]string{"reasoning.text": "text", "reasoning.summ
 
 // add takes the reasoning of one chunk and returns the size of what it keeps.
 func (r *reasoning) add(d *delta) int {
-	size := extend(&r.content, d.ReasoningContent) + extend(&r.plain, d.Reasoning) + len(d.Extra)
-	if d.Extra != "" {
-		r.extra = d.Extra
+	size := extend(&r.content, d.reasoningContent) + extend(&r.plain, d.reasoning) + len(d.extra)
+	if d.extra != "" {
+		r.extra = d.extra
 	}
-	for _, members := range d.ReasoningDetails {
+	for _, members := range d.details {
 		size += r.addDetail(members)
 	}
 	return size
 }
 
-func extend(text *[]byte, piece *content) int {
+func extend(text *[]byte, piece []byte) int {
 	if piece == nil {
 		return 0
 	}
 	if *text == nil {
 		*text = []byte{}
 	}
-	*text = append(*text, *piece...)
-	return len(*piece)
+	*text = append(*text, piece...)
+	return len(piece)
 }
 
 // addDetail joins the pieces of a block. Its signature comes last, and holds only for the whole text.

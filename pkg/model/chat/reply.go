@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/go-json-experiment/json"
-
 	"github.com/roundtable/roundtable/pkg/model/wire"
 )
 
@@ -20,56 +18,55 @@ type reply struct {
 	finish    string
 	// ollama says that the server gave Ollama's fingerprint.
 	ollama bool
-	// unread says that reading stopped at the last event, before the end of the body.
-	unread bool
+	// done says that reading stopped at the last event, and unread that this was before the end of the body.
+	done, unread bool
 }
 
-// take adds one event. c is memory for it to use.
-func (r *reply) take(data []byte, c *chunk) error {
+// take adds one event, which it reads into c.
+func (r *reply) take(data []byte, d *decoder, c *chunk) error {
 	if len(data) == 0 {
 		return nil
 	}
-	*c = chunk{}
 	if data[0] == '[' { // Gemini wraps an error in a list
 		return wire.Reported(bytes.Clone(data))
 	}
-	if err := json.Unmarshal(data, c, wire.Lenient); err != nil {
-		if _, wrongShape := errors.AsType[*json.SemanticError](err); wrongShape && wire.Object(data) != nil {
-			return fmt.Errorf("%w: %w", wire.ErrForeign, err)
-		}
+	if err := d.decode(data, c); errors.Is(err, wire.ErrTooLarge) {
+		return wire.ErrTooLarge
+	} else if err != nil && wire.Object(data) != nil {
+		return fmt.Errorf("%w: %w", wire.ErrForeign, err)
+	} else if err != nil {
 		return errors.Join(wire.ErrBrokenOff, err)
 	}
-	if c.Usage != nil && *c.Usage != (counts{}) {
-		r.Counts = c.Usage.tokens()
+	if c.usage != (counts{}) {
+		r.Counts = c.usage.tokens()
 	}
-	r.ollama = r.ollama || c.Fingerprint == "fp_ollama"
-	if wire.IsSet(c.Error) || c.Choices == nil && wire.IsSet(c.Message) || len(c.Choices) > 0 && wire.IsSet(c.Choices[0].Error) {
+	r.ollama = r.ollama || c.ollama
+	if c.failed || !c.listed && c.complains {
 		return wire.Reported(bytes.Clone(data))
 	}
-	if len(c.Choices) == 0 {
+	if !c.chosen {
 		return nil
 	}
-	choice := &c.Choices[0]
-	if choice.FinishReason != "" && !r.Cut {
-		r.finish = strings.ToLower(choice.FinishReason)
+	if c.finish != "" && !r.Cut {
+		r.finish = strings.ToLower(c.finish)
 		r.Cut = r.finish == "length" || r.finish == "model_length" || r.finish == "max_tokens"
 	}
 	// A stream may end by repeating the whole message, which then adds nothing.
-	if choice.Message != nil && r.Empty() {
-		return r.add(choice.Message, true)
+	if c.message != nil && r.Empty() {
+		return r.add(c.message, true)
 	}
-	return r.add(&choice.Delta, false)
+	return r.add(&c.delta, false)
 }
 
 func (r *reply) add(d *delta, whole bool) error {
 	r.answered = true
-	if err := r.Grow(r.reasoning.add(d) + r.calls.add(d.ToolCalls, whole)); err != nil {
+	if err := r.Grow(r.reasoning.add(d) + r.calls.add(d.calls, whole)); err != nil {
 		return err
 	}
 	if len(r.calls) > wire.MaxCalls {
 		return wire.ErrTooLarge
 	}
-	return r.Say(string(d.Content) + d.Refusal)
+	return r.Say(string(d.content) + d.refusal)
 }
 
 // end judges an answer that has no more chunks. closed says that it ended as the format has it, with [DONE] or as a
@@ -77,7 +74,7 @@ func (r *reply) add(d *delta, whole bool) error {
 func (r *reply) end(closed bool) error {
 	switch r.finish {
 	case "":
-		if !closed || !r.answered || r.unread && r.calls.unfinished() {
+		if !closed || !r.answered || r.done && r.calls.unfinished() {
 			return wire.ErrBrokenOff
 		}
 	case "content_filter":

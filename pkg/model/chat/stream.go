@@ -12,9 +12,24 @@ import (
 
 // scratch is the memory that reading one answer needs.
 type scratch struct {
-	lines [8 << 10]byte
-	event [4 << 10]byte
-	chunk chunk
+	lines   [8 << 10]byte
+	event   [4 << 10]byte
+	texts   [4 << 10]byte
+	chunk   chunk
+	decoder decoder
+	body    ending
+}
+
+// ending notes whether a reader has come to its end.
+type ending struct {
+	io.Reader
+	ended bool
+}
+
+func (e *ending) Read(p []byte) (int, error) {
+	n, err := e.Reader.Read(p)
+	e.ended = err != nil
+	return n, err
 }
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
@@ -28,13 +43,14 @@ func (r *reply) read(body io.Reader, maxBytes int64) error {
 	defer scratches.Put(s)
 	// JSON's escapes can triple the size of text.
 	maxEvent := 3*int(maxBytes) + len(s.lines)
-	lines := bufio.NewScanner(body)
+	s.body, s.decoder.texts = ending{Reader: body}, s.texts[:0]
+	lines := bufio.NewScanner(&s.body)
 	lines.Buffer(s.lines[:], maxEvent)
 	event := s.event[:0]
 	dispatch := func() error {
 		data := event
 		event = event[:0]
-		return r.take(data, &s.chunk)
+		return r.take(data, &s.decoder, &s.chunk)
 	}
 	var plain, events, foreign bool
 	for lines.Scan() {
@@ -56,7 +72,7 @@ func (r *reply) read(body io.Reader, maxBytes int64) error {
 			if err := dispatch(); err != nil {
 				return err
 			}
-			r.unread = true
+			r.done, r.unread = true, !s.body.ended
 			return r.end(true)
 		case string(field) == "data":
 			if bytes.HasSuffix(event, []byte("}")) && bytes.HasPrefix(value, []byte("{")) {
@@ -79,7 +95,7 @@ func (r *reply) read(body io.Reader, maxBytes int64) error {
 	if err := dispatch(); err != nil {
 		return err
 	}
-	if !events && (plain && s.chunk.Choices == nil || !plain && foreign) {
+	if !events && (plain && !s.chunk.listed || !plain && foreign) {
 		return wire.ErrForeign
 	}
 	return r.end(plain && !events)
