@@ -60,7 +60,7 @@ test-dist:
 fuzz:
 	@failed=; for found in $$(git grep --untracked -oE '^func Fuzz[A-Za-z0-9_]*' -- '*_test.go' | sed 's/:func /:/'); do \
 		echo "$$found"; \
-		go test -C "$$(dirname "$${found%:*}")" -run '^$$' -fuzz "^$${found#*:}\$$" -fuzztime $(FUZZTIME) -timeout 0 || failed="$$failed $$found"; \
+		go test -C "$$(dirname "$${found%:*}")" -run '^$$' -fuzz "^$${found#*:}\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 20x -timeout 0 || failed="$$failed $$found"; \
 	done; [ -z "$$failed" ] || { echo "Failed:$$failed" >&2; exit 1; }
 
 lint: $(BUF) $(LINTER) breaking lint-clients
