@@ -22,6 +22,7 @@ func (b *Bus) embed() (err error) {
 	options := &server.Options{
 		ServerName: "roundtable", JetStream: true, StoreDir: b.config.Dir, Authorization: b.config.Token,
 		DontListen: b.config.Listen == "", NoSigs: true, NoLog: true, DisableJetStreamBanner: true,
+		NoSublistCache: true, // hardly any subject comes twice
 	}
 	if options.StoreDir == "" {
 		// JetStream wants a folder even when all its streams are in memory.

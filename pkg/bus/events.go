@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"strconv"
+	"sync"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -15,14 +16,17 @@ import (
 
 const (
 	eventPrefix = "roundtable.events."
+	traceHeader = "traceparent"
 	// maxEventBytes keeps events far below the 1 MiB that NATS takes by default.
 	maxEventBytes = 256 << 10
 	// RepeatWindow is how long the stream remembers an event's id and drops its repeats. Each id takes memory there.
 	RepeatWindow = 20 * time.Second
 )
 
+var eventMessages = sync.Pool{New: func() any { return &nats.Msg{Header: nats.Header{jetstream.MsgIDHeader: {""}, traceHeader: {""}}} }}
+
 // Publish sends an event to the public stream without waiting. The stream drops one that it has just had.
-// body is its encoding, or nil.
+// body is its encoding, which is not kept, or nil.
 func (b *Bus) Publish(spec *pb.RunSubmitted, e *pb.Event, body []byte) (_ Receipt, err error) {
 	if body == nil {
 		body, err = proto.Marshal(e)
@@ -39,11 +43,11 @@ func (b *Bus) Publish(spec *pb.RunSubmitted, e *pb.Event, body []byte) (_ Receip
 	if err != nil {
 		return receipt, err
 	}
-	err = b.conn.PublishMsg(&nats.Msg{
-		Subject: eventPrefix + spec.Tenant + "." + e.RunId + "." + e.Type, Reply: receipt.tally.subject, Data: body,
-		Header: nats.Header{jetstream.MsgIDHeader: {e.RunId + "." + strconv.FormatInt(e.Seq, 10)}, "traceparent": {spec.Traceparent}},
-	})
-	if err != nil {
+	msg := eventMessages.Get().(*nats.Msg)
+	defer eventMessages.Put(msg)
+	msg.Subject, msg.Reply, msg.Data = eventPrefix+spec.Tenant+"."+e.RunId+"."+e.Type, receipt.tally.subject, body
+	msg.Header[jetstream.MsgIDHeader][0], msg.Header[traceHeader][0] = e.RunId+"."+strconv.FormatInt(e.Seq, 10), spec.Traceparent
+	if err = b.conn.PublishMsg(msg); err != nil {
 		b.receipts.giveUp(receipt.tally)
 	}
 	return receipt, err

@@ -19,7 +19,8 @@ type Commit struct {
 // Append adds Count entries, as one payload, to a stream that must still be at the position given.
 type Append struct {
 	Position
-	Count   int
+	Count int
+	// Payload is not read once Commit has returned.
 	Payload []byte
 }
 

@@ -179,6 +179,11 @@ func comparison(all bool) string {
 
 // ask hands a request to one of the store's goroutines, and waits for the answer on done.
 func ask[T any](ctx context.Context, s *Store, queue chan<- T, request T, done <-chan error) error {
+	select {
+	case queue <- request: // as is usual, which spares a wider select
+		queue = nil
+	default:
+	}
 	for ; ; queue = nil {
 		select {
 		case queue <- request:

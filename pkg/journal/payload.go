@@ -22,6 +22,7 @@ func ReplyIn(payload []byte) (string, error) {
 
 // WholeLog stores a new run's log as one record, whose events the bus will not be sent.
 func WholeLog(s *run.State) (eventstore.Append, error) {
-	payload, _, err := encode(s.Log, s.Seq())
-	return eventstore.Append{Position: position(s.ID, 0), Count: len(s.Log), Payload: payload}, err
+	var encoded encoding
+	err := encoded.encode(s.Log, s.Seq())
+	return eventstore.Append{Position: position(s.ID, 0), Count: len(s.Log), Payload: encoded.record}, err
 }

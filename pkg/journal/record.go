@@ -2,6 +2,7 @@ package journal
 
 import (
 	"fmt"
+	"sync"
 
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
@@ -18,24 +19,33 @@ const (
 	typeField         = 3
 )
 
-// encode returns a RunRecord, which leaves out each event's run_id, seq and type, and the whole events for the bus.
-func encode(events []*pb.Event, published int64) (record []byte, bodies [][]byte, err error) {
-	bodies = make([][]byte, len(events))
-	size := 0
-	for i, e := range events {
-		if bodies[i], err = proto.Marshal(e); err != nil {
-			return nil, nil, err
+// encoding holds some events in both their forms. Its memory is used again by the next encode.
+type encoding struct {
+	// record is a RunRecord, which leaves out each event's run_id, seq and type.
+	record []byte
+	// bodies holds the whole events, for the bus. They lie in whole.
+	bodies [][]byte
+	whole  []byte
+}
+
+var encodings = sync.Pool{New: func() any { return new(encoding) }}
+
+func (c *encoding) encode(events []*pb.Event, published int64) (err error) {
+	c.record, c.bodies, c.whole = c.record[:0], c.bodies[:0], c.whole[:0]
+	for _, e := range events {
+		start := len(c.whole)
+		if c.whole, err = (proto.MarshalOptions{}).MarshalAppend(c.whole, e); err != nil {
+			return err
 		}
-		size += len(bodies[i])
-	}
-	record = make([]byte, 0, size)
-	for _, rest := range bodies {
+		rest := c.whole[start:]
+		c.bodies = append(c.bodies, rest)
 		for number, _, size := protowire.ConsumeField(rest); size > 0 && number <= typeField; number, _, size = protowire.ConsumeField(rest) {
 			rest = rest[size:]
 		}
-		record = protowire.AppendBytes(protowire.AppendTag(record, eventsField, protowire.BytesType), rest)
+		c.record = protowire.AppendBytes(protowire.AppendTag(c.record, eventsField, protowire.BytesType), rest)
 	}
-	return protowire.AppendVarint(protowire.AppendTag(record, publishedSeqField, protowire.VarintType), uint64(published)), bodies, nil
+	c.record = protowire.AppendVarint(protowire.AppendTag(c.record, publishedSeqField, protowire.VarintType), uint64(published))
+	return nil
 }
 
 // Decode reads a record of a run's stream that has not been erased.

@@ -61,11 +61,12 @@ func (r *Run) append(ctx context.Context, before, after *run.State, commit event
 	events := after.Log[before.Seq():]
 	r.publisher.acknowledged = max(r.publisher.acknowledged, min(r.published.Load(), before.Seq()))
 	r.publisher.collect()
-	payload, bodies, err := encode(events, r.publisher.acknowledged)
-	if err != nil {
+	encoded := encodings.Get().(*encoding)
+	defer encodings.Put(encoded)
+	if err := encoded.encode(events, r.publisher.acknowledged); err != nil {
 		return err
 	}
-	commit.Appends = append(commit.Appends, eventstore.Append{Position: position(r.id, before.Seq()), Count: len(events), Payload: payload})
+	commit.Appends = append(commit.Appends, eventstore.Append{Position: position(r.id, before.Seq()), Count: len(events), Payload: encoded.record})
 	commit.Rows = append(commit.Rows, rows(before, after)...)
 	commit.Rows = append(commit.Rows, projection.Counts(before, after)...)
 	atRest, unsent := !after.Running(), projection.Unsent{RunID: r.id, Seq: after.Seq(), Tenant: after.Spec.Tenant}
@@ -81,7 +82,7 @@ func (r *Run) append(ctx context.Context, before, after *run.State, commit event
 	}
 	r.setState(after, r.journal.age())
 	telemetry.CountEvents(ctx, after.Spec.Tenant, events)
-	r.publish(ctx, after, bodies, steps)
+	r.publish(ctx, after, encoded.bodies, steps)
 	if atRest {
 		r.journal.bus.AnnounceRest(r.id, after.Seq())
 		r.journal.rest(&r.publisher, unsent)
