@@ -12,6 +12,7 @@ import (
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
 	"github.com/roundtable/roundtable/pkg/model"
 	"github.com/roundtable/roundtable/pkg/run"
+	"github.com/roundtable/roundtable/pkg/team"
 	"github.com/roundtable/roundtable/pkg/tools"
 	"github.com/roundtable/roundtable/pkg/worker"
 )
@@ -50,12 +51,22 @@ func (p *plan) proposal() run.Proposal {
 
 type planData struct {
 	agent.Brief
-	Attached bool
-	Seats    []*pb.SeatInfo
-	// Tools holds the names of each seat's MCP tools: never a command, an address or a secret.
-	Tools                     map[string]string
+	Offer
 	History, Facts, Documents string
 }
+
+func (d planData) Standing() any { return d.Offer }
+
+// Offer is what the manager can choose from.
+type Offer struct {
+	Team     *team.Team
+	Attached bool
+	// tools has a line for each seat with the names of its MCP tools: never a command, an address or a secret.
+	tools string
+}
+
+// Tools returns the names of each seat's tools, in the order of the seats.
+func (o Offer) Tools() []string { return strings.Split(o.tools, "\n") }
 
 // Service plans runs.
 type Service struct {
@@ -70,11 +81,11 @@ func (s Service) Advance(ctx context.Context, job *worker.Job) (worker.Outcome, 
 	if err != nil {
 		return nil, err
 	}
-	data := planData{Attached: state.Spec.AttachesDocuments, Seats: job.Team.SeatInfos()}
-	var writers []string
-	if data.Tools, writers, err = s.toolNames(ctx, job); err != nil {
+	names, writers, err := s.toolNames(ctx, job)
+	if err != nil {
 		return nil, err
 	}
+	data := planData{Offer: Offer{job.Team, state.Spec.AttachesDocuments, strings.Join(names, "\n")}}
 	return agent.Submit(ctx, s.Agent, job, agent.Stage[plan]{
 		Form: planForm,
 		Prompt: func(budget int) *model.Request {
@@ -82,7 +93,8 @@ func (s Service) Advance(ctx context.Context, job *worker.Job) (worker.Outcome, 
 			data.Facts = agent.NewLedger(state, state.Facts, budget/6).Text
 			data.Documents, _ = tools.Listing(set.Documents(), min(budget/4, maxListingBytes))
 			return prompts.Request(data, model.Material{
-				Stage: model.StagePlan, Request: state.Spec.Request, Seats: data.Seats, Documents: slices.ContainsFunc(set.Documents(), documents.Readable),
+				Stage: model.StagePlan, Request: state.Spec.Request, Seats: job.Team.SeatInfos(),
+				Documents: slices.ContainsFunc(set.Documents(), documents.Readable),
 			})
 		},
 		Accept: func(p *plan) (worker.Outcome, error) {
@@ -97,8 +109,7 @@ func (s Service) Advance(ctx context.Context, job *worker.Job) (worker.Outcome, 
 }
 
 // toolNames also returns the seats that hold a write tool.
-func (s Service) toolNames(ctx context.Context, job *worker.Job) (bySeat map[string]string, writers []string, err error) {
-	bySeat = map[string]string{}
+func (s Service) toolNames(ctx context.Context, job *worker.Job) (bySeat, writers []string, err error) {
 	for i := range job.Team.Seats {
 		seat := &job.Team.Seats[i]
 		granted, err := s.Shelf.Granted(ctx, job.State.Spec.Tenant, job.Team, seat)
@@ -111,7 +122,7 @@ func (s Service) toolNames(ctx context.Context, job *worker.Job) (bySeat map[str
 				names[i], writes = tool.Name+" (write)", true
 			}
 		}
-		if bySeat[seat.ID] = strings.Join(names, ", "); writes {
+		if bySeat = append(bySeat, strings.Join(names, ", ")); writes {
 			writers = append(writers, seat.ID)
 		}
 	}
