@@ -17,7 +17,7 @@ import (
 )
 
 // judges is a digest of the code, without its comments, of the checks and of the report's Markdown.
-const judges = "0b63a3c3037677cb"
+const judges = "4bdbe5fb66e29028"
 
 func TestTheEditionHasBeenConsidered(t *testing.T) {
 	sum := sha256.New()

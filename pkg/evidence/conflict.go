@@ -67,7 +67,7 @@ func sidesOf(fact *pb.Fact) []side {
 	if len(figures) == 0 || len(figures) > maxCompared || fact.GetKind() == pb.ClaimKind_CLAIM_KIND_NOT_FOUND {
 		return nil
 	}
-	var terms []string
+	terms := make([]string, 0, 32)
 	values := make([]string, len(figures))
 	done := 0
 	for i, f := range figures {
@@ -79,11 +79,12 @@ func sidesOf(fact *pb.Fact) []side {
 	has := func(words map[string]bool) bool {
 		return slices.ContainsFunc(terms, func(t string) bool { return words[t] })
 	}
-	if len(terms) == 0 || has(boundWords) || strings.ContainsAny(text, "<>≤≥") {
+	if len(terms) == 0 || has(boundWords) || strings.ContainsFunc(text, func(r rune) bool { return r == '<' || r == '>' || r == '≤' || r == '≥' }) {
 		return nil
 	}
 	slices.Sort(terms)
-	words := strings.Join(slices.Compact(slices.Clone(terms)), " ")
+	terms = slices.Compact(terms)
+	words := strings.Join(terms, " ")
 
 	var sides []side
 	for i, f := range figures {

@@ -98,6 +98,9 @@ func appendTerms(terms []string, text string) []string {
 		r, size := glyph.At(text, i)
 		switch {
 		case glyph.InWord(r):
+			for i+size < len(text) && text[i+size]-'a' < 26 {
+				size++
+			}
 			word := text[i : len(text)-len(strings.TrimLeftFunc(text[i+size:], glyph.InWord))]
 			if size = len(word); !functionWords[word] {
 				terms = append(terms, stem(word))

@@ -30,13 +30,19 @@ func text(words string) string {
 	var b strings.Builder
 	b.Grow(len(words) + 8)
 	space, digits := false, true // digits: all so far are, as in a list marker
-	for i, r := range words {
-		if blank(r) {
+	for i, size := 0, 0; i < len(words); i += size {
+		var r rune
+		if r, size = utf8.DecodeRuneInString(words[i:]); blank(r) {
 			space = b.Len() > 0
 			continue
 		}
 		if space {
 			b.WriteByte(' ')
+		}
+		if plain := plainWords(words[i:]); plain != "" {
+			b.WriteString(plain)
+			size, space, digits = len(plain), false, false
+			continue
 		}
 		switch r {
 		case '\\', '`', '*', '[', ']', '<', '~':
@@ -64,9 +70,22 @@ func text(words string) string {
 	return b.String()
 }
 
+// plainWords returns the ASCII letters that a text starts with, and any that follow after single spaces.
+func plainWords(text string) string {
+	end := 0
+	for i := 0; i < len(text) && (letter(text[i]) || text[i] == ' ' && i == end); i++ {
+		if text[i] != ' ' {
+			end = i + 1
+		}
+	}
+	return text[:end]
+}
+
+func letter(b byte) bool { return b|0x20 >= 'a' && b|0x20 <= 'z' }
+
 func blank(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }
 
-func alphanumeric(b byte) bool { return b >= '0' && b <= '9' || b|0x20 >= 'a' && b|0x20 <= 'z' }
+func alphanumeric(b byte) bool { return b >= '0' && b <= '9' || letter(b) }
 
 // code puts a name or a piece of JSON in a code span that nothing in it can close.
 func code(words string) string {

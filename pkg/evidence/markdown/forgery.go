@@ -46,7 +46,7 @@ func renameVerdict(edits []edit, source string, block ast.Node) []edit {
 	for i := range block.Lines().Len() {
 		line := block.Lines().At(i)
 		text := source[line.Start:min(line.Stop, line.Start+maxVerdict)]
-		colon := strings.IndexAny(text, ":：")
+		colon := strings.IndexFunc(text, func(r rune) bool { return r == ':' || r == '：' })
 		if colon < 0 || skeleton(html.UnescapeString(text[:colon])) != "verdict" {
 			continue
 		}
