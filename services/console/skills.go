@@ -85,10 +85,15 @@ func switchLearning(v *visit) error {
 }
 
 func reviewsPage(v *visit) error {
-	overview, err := v.GetLearningOverview(v.ctx, &pb.GetLearningOverviewRequest{PageSize: widestPage})
+	var overview *pb.GetLearningOverviewResponse
+	audiences, err := everyPage(func(token string) (_ []*pb.AudienceOverview, _ string, err error) {
+		overview, err = v.GetLearningOverview(v.ctx, &pb.GetLearningOverviewRequest{PageSize: widestPage, PageToken: token})
+		return overview.GetAudiences(), overview.GetNextPageToken(), err
+	})
 	if err != nil {
 		return err
 	}
+	overview.Audiences = audiences
 	res, err := v.ListLearningReviews(v.ctx, &pb.ListLearningReviewsRequest{PageSize: rowsPerPage, PageToken: v.query("page")})
 	if err != nil {
 		return err
