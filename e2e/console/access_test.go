@@ -1,6 +1,7 @@
 package console
 
 import (
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/cookiejar"
@@ -176,5 +177,26 @@ func TestUploadsStopAtTheLimitAndAFormCountsOnce(t *testing.T) {
 	}
 	for _, request := range []string{"GET /runs?status=x", "GET /runs?from=x", "GET /runs?page=x", "POST /runs", "POST /approvals"} {
 		c.expect(http.StatusBadRequest, request, "documents=x")
+	}
+}
+
+func TestSigningOutEndsAPageThatFollowsARun(t *testing.T) {
+	s, _ := testbed.Scripted(t, "", "", func(*script.Call) script.Reply {
+		return script.Use("submit_plan", script.Args{"intent": "clarification", "question": "Which outage?"})
+	})
+	run := s.Ask("Why?")
+	leaving, staying := callAs(t, s.URL, testbed.Token), callAs(t, s.URL, testbed.Token)
+	streams := map[*caller]io.Reader{}
+	for _, c := range []*caller{leaving, staying} {
+		res := testbed.Must(c.Get(fmt.Sprintf("%s/runs/%s/live?after=%d", s.URL, run.Id, run.Seq)))(t)
+		defer res.Body.Close()
+		streams[c] = res.Body
+	}
+	leaving.expect(http.StatusSeeOther, "POST /signout", "")
+	testbed.Must(s.CancelRun(t.Context(), &pb.CancelRunRequest{RunId: run.Id}))(t)
+	for c, stream := range streams {
+		if news := testbed.Must(io.ReadAll(stream))(t); len(news) > 0 != (c == staying) {
+			t.Errorf("signed in %t: got %q", c == staying, news)
+		}
 	}
 }

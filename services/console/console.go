@@ -57,7 +57,7 @@ func New(config Config) *Console {
 		"GET /runs/{id}/activity":       withRun(activityPage),
 		"GET /runs/{id}/facts/{fact}":   withRun(factPage),
 		"GET /runs/{id}/evidence/{ref}": evidencePage,
-		"GET /runs/{id}/live":           live,
+		"GET /runs/{id}/live":           c.live,
 		"GET /runs/{id}/export/{file}":  download,
 
 		"GET /runs/{id}/cancel":  confirmPage("cancel", "Cancel this run?"),

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"time"
 
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
 )
@@ -17,9 +18,12 @@ type news struct {
 	Moved bool   `json:"moved,omitempty"`
 }
 
+// draftTrust is how long drafts, which come token by token, go out without another look at the session.
+const draftTrust = time.Second
+
 // live tells a page when to fetch itself again. However the stream ends, the page does so once more, and that shows
 // the report, the error or the sign-in form, or gives it a new stream.
-func live(v *visit) error {
+func (c *Console) live(v *visit) error {
 	// The watch starts one event early. That one is not news, but shows that the API has let the caller in and listens.
 	seen := int64(v.number("after"))
 	stream, err := v.WatchRun(v.ctx, &pb.WatchRunRequest{RunId: v.id(), AfterSeq: max(0, seen-1)})
@@ -33,7 +37,14 @@ func live(v *visit) error {
 	}
 	v.w.Header().Set("Content-Type", "text/event-stream")
 	v.w.Header().Set("X-Accel-Buffering", "no") // for nginx
+	checked := time.Now()
 	for out := http.NewResponseController(v.w); item != nil; item, _ = stream.Receive() {
+		if item.GetDelta() == nil || time.Since(checked) > draftTrust {
+			if token, _ := c.sessions.token(v); token == "" {
+				break
+			}
+			checked = time.Now()
+		}
 		if d := item.GetDelta(); d != nil {
 			news{Task: d.Task, Draft: d.Text, First: d.First}.write(v.w)
 		} else if e := item.GetEvent(); e.GetSeq() > seen {
