@@ -13,8 +13,8 @@ import (
 
 // These bound the events of a bus that nobody else can read, and the ids that it remembers.
 const (
-	unreadEventBytes   = 4 << 20
-	unreadRepeatWindow = time.Second
+	unreadEventBytes   = 2 * maxEventBytes
+	unreadRepeatWindow = 100 * time.Millisecond
 )
 
 // embed starts a NATS server in this process. It listens only when asked to, and then only with a token.
