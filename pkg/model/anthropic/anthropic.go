@@ -4,9 +4,11 @@ package anthropic
 import (
 	"context"
 	"errors"
+	"net/http"
 
 	sdk "github.com/anthropics/anthropic-sdk-go/v2"
 	"github.com/anthropics/anthropic-sdk-go/v2/option"
+	"github.com/anthropics/anthropic-sdk-go/v2/packages/ssestream"
 
 	"github.com/roundtable/roundtable/pkg/model"
 	"github.com/roundtable/roundtable/pkg/model/wire"
@@ -36,19 +38,22 @@ func New(m team.Model, maxReplyBytes int64) (model.Provider, error) {
 func (p *provider) Complete(ctx context.Context, req *model.Request) (model.Response, error) {
 	params, prefix := p.request(req)
 	r := reply{Answer: p.Expect(req), prefix: prefix}
-	stream := p.messages.NewStreaming(ctx, params)
+	var res *http.Response
+	stream := p.messages.NewStreaming(ctx, params, option.WithResponseInto(&res))
 	defer stream.Close()
-	for stream.Next() {
-		event := stream.Current()
+	if err := stream.Err(); err != nil {
+		return r.End(ctx, errors.Join(wire.ErrBrokenOff, err))
+	}
+	events := ssestream.NewDecoder(res)
+	for events.Next() {
+		event := events.Event()
 		if event.Type == "message_stop" {
+			wire.Drain(res.Body)
 			return r.End(ctx, r.finish())
 		}
-		if err := r.take(&event); err != nil {
+		if err := r.take(event.Type, event.Data); err != nil {
 			return r.End(ctx, err)
 		}
 	}
-	if reported, ok := errors.AsType[*sdk.Error](stream.Err()); ok {
-		return r.End(ctx, wire.Reported(reported.RawJSON()))
-	}
-	return r.End(ctx, errors.Join(wire.ErrBrokenOff, stream.Err()))
+	return r.End(ctx, errors.Join(wire.ErrBrokenOff, events.Err()))
 }

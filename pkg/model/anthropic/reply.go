@@ -2,6 +2,7 @@ package anthropic
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 
 	sdk "github.com/anthropics/anthropic-sdk-go/v2"
@@ -34,33 +35,72 @@ type block struct {
 	textBytes       int
 }
 
+// blockDelta is read in place of the SDK's event, which takes five times as long for each token.
+type blockDelta struct {
+	Index int `json:"index"`
+	Delta struct {
+		Text        string `json:"text"`
+		Thinking    string `json:"thinking"`
+		PartialJSON string `json:"partial_json"`
+		Signature   string `json:"signature"`
+	} `json:"delta"`
+}
+
 // take ignores the events, blocks and deltas that it does not know, as the API asks of clients.
-func (r *reply) take(event *sdk.MessageStreamEventUnion) error {
-	switch event.Type {
+func (r *reply) take(kind string, data []byte) error {
+	switch kind {
+	case "error":
+		return wire.Reported(data)
 	case "message_start":
-		u := &event.Message.Usage
-		r.count(u.InputTokens, u.CacheReadInputTokens, u.CacheCreationInputTokens)
+		return with(data, r.startMessage)
 	case "message_delta":
-		u := &event.Usage
-		r.count(u.InputTokens, u.CacheReadInputTokens, u.CacheCreationInputTokens)
-		r.Counts.Output = u.OutputTokens
-		r.stop, r.why = cmp.Or(event.Delta.StopReason, r.stop), cmp.Or(event.Delta.StopDetails.Explanation, r.why)
+		return with(data, r.extendMessage)
 	case "content_block_start":
-		if event.Index != int64(len(r.blocks)) {
-			return fmt.Errorf("%w: block %d is out of order", wire.ErrBrokenOff, event.Index)
-		}
-		s := &event.ContentBlock
-		b := &block{start: *s}
-		r.blocks = append(r.blocks, b)
-		return cmp.Or(r.Grow(blockOverhead+len(s.ID)+len(s.Name)+len(s.Data)+len(s.JSON.Input.Raw())), r.extend(b, s.Text, s.Thinking, s.Signature))
+		return with(data, r.startBlock)
 	case "content_block_delta":
-		if event.Index < 0 || event.Index >= int64(len(r.blocks)) {
-			return fmt.Errorf("%w: block %d never began", wire.ErrBrokenOff, event.Index)
-		}
-		d := &event.Delta
-		return r.extend(r.blocks[event.Index], d.Text, d.Thinking+d.PartialJSON, d.Signature)
+		return with(data, r.extendBlock)
 	}
 	return nil
+}
+
+func with[T any](data []byte, take func(*T) error) error {
+	event := new(T)
+	if err := json.Unmarshal(data, event, wire.Lenient); err != nil {
+		return errors.Join(wire.ErrBrokenOff, err)
+	}
+	return take(event)
+}
+
+func (r *reply) startMessage(event *sdk.MessageStartEvent) error {
+	u := &event.Message.Usage
+	r.count(u.InputTokens, u.CacheReadInputTokens, u.CacheCreationInputTokens)
+	return nil
+}
+
+func (r *reply) extendMessage(event *sdk.MessageDeltaEvent) error {
+	u := &event.Usage
+	r.count(u.InputTokens, u.CacheReadInputTokens, u.CacheCreationInputTokens)
+	r.Counts.Output = u.OutputTokens
+	r.stop, r.why = cmp.Or(event.Delta.StopReason, r.stop), cmp.Or(event.Delta.StopDetails.Explanation, r.why)
+	return nil
+}
+
+func (r *reply) startBlock(event *sdk.ContentBlockStartEvent) error {
+	if event.Index != int64(len(r.blocks)) {
+		return fmt.Errorf("%w: block %d is out of order", wire.ErrBrokenOff, event.Index)
+	}
+	s := &event.ContentBlock
+	b := &block{start: *s}
+	r.blocks = append(r.blocks, b)
+	return cmp.Or(r.Grow(blockOverhead+len(s.ID)+len(s.Name)+len(s.Data)+len(s.JSON.Input.Raw())), r.extend(b, s.Text, s.Thinking, s.Signature))
+}
+
+func (r *reply) extendBlock(event *blockDelta) error {
+	if event.Index < 0 || event.Index >= len(r.blocks) {
+		return fmt.Errorf("%w: block %d never began", wire.ErrBrokenOff, event.Index)
+	}
+	d := &event.Delta
+	return r.extend(r.blocks[event.Index], d.Text, d.Thinking+d.PartialJSON, d.Signature)
 }
 
 // count takes totals, which are zero where an event leaves them out.

@@ -5,10 +5,8 @@ package chat
 import (
 	"bytes"
 	"context"
-	"io"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/roundtable/roundtable/pkg/model"
 	"github.com/roundtable/roundtable/pkg/model/wire"
@@ -16,9 +14,6 @@ import (
 )
 
 const route = "/chat/completions"
-
-// lingerLimit is how long a server may keep a stream open after its last event before its connection is given up.
-const lingerLimit = 100 * time.Millisecond
 
 type provider struct {
 	*wire.Server
@@ -55,17 +50,10 @@ func (p *provider) Complete(ctx context.Context, req *model.Request) (model.Resp
 	}
 	defer res.Body.Close()
 	if err = r.read(res.Body, p.MaxReplyBytes); err == nil && r.unread {
-		drain(res.Body)
+		wire.Drain(res.Body)
 	}
 	if err == nil && r.ollama {
 		err = checkWhole(req, r.Counts.Input)
 	}
 	return r.End(ctx, err)
-}
-
-// drain reads a body to its end, without which its connection is not used again.
-func drain(body io.ReadCloser) {
-	timer := time.AfterFunc(lingerLimit, func() { body.Close() })
-	defer timer.Stop()
-	_, _ = io.Copy(io.Discard, body)
 }

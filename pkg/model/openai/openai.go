@@ -5,6 +5,7 @@ package openai
 import (
 	"context"
 	"errors"
+	"net/http"
 
 	"github.com/openai/openai-go/v3/option"
 	"github.com/openai/openai-go/v3/packages/ssestream"
@@ -34,17 +35,20 @@ func New(m team.Model, maxReplyBytes int64) (model.Provider, error) {
 // Complete implements model.Provider.
 func (p *provider) Complete(ctx context.Context, req *model.Request) (model.Response, error) {
 	r := reply{Answer: p.Expect(req)}
-	stream := p.responses.NewStreaming(ctx, p.request(req))
+	var res *http.Response
+	stream := p.responses.NewStreaming(ctx, p.request(req), option.WithResponseInto(&res))
 	defer stream.Close()
-	for stream.Next() {
-		event := stream.Current()
-		if last, err := r.take(&event); last || err != nil {
+	if err := stream.Err(); err != nil {
+		return r.End(ctx, errors.Join(wire.ErrBrokenOff, err))
+	}
+	events := ssestream.NewDecoder(res)
+	for events.Next() {
+		if last, err := r.take(events.Event().Data); err != nil {
 			return r.End(ctx, err)
+		} else if last {
+			wire.Drain(res.Body)
+			return r.End(ctx, nil)
 		}
 	}
-	if reported, ok := errors.AsType[*ssestream.StreamError](stream.Err()); ok {
-		return r.End(ctx, wire.Reported(reported.Event.Data))
-	}
-	// The SDK has no error for a stream that just ends.
-	return r.End(ctx, errors.Join(wire.ErrBrokenOff, stream.Err()))
+	return r.End(ctx, errors.Join(wire.ErrBrokenOff, events.Err()))
 }

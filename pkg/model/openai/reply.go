@@ -2,9 +2,12 @@ package openai
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"strings"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/openai/openai-go/v3/responses"
 
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
@@ -31,28 +34,38 @@ type reply struct {
 	unsealed bool
 }
 
+// event is read in place of the SDK's union of all events, which takes ten times as long for each token.
+type event struct {
+	Type     string                             `json:"type"`
+	Delta    any                                `json:"delta"`
+	Item     *responses.ResponseOutputItemUnion `json:"item"`
+	Response jsontext.Value                     `json:"response"`
+	Error    any                                `json:"error"`
+}
+
 // take adds one event, and reports whether it is the last.
-func (r *reply) take(event *responses.ResponseStreamEventUnion) (last bool, err error) {
-	switch event.Type {
-	case "error":
-		return true, wire.Reported(event.RawJSON())
-	case "response.completed", "response.incomplete", "response.failed":
-		return true, r.finish(event.Type, &event.Response)
-	case "response.output_item.added":
-		r.aside = event.Item.Phase == commentary
-	case "response.output_item.done":
-		err = r.add(&event.Item)
-	case "response.output_text.delta":
-		if !r.aside {
-			r.said += len(event.Delta)
-			return false, r.Say(event.Delta)
-		}
-		fallthrough
-	default:
-		r.grown += len(event.Delta)
-		err = r.Grow(len(event.Delta))
+func (r *reply) take(data []byte) (last bool, err error) {
+	var e event
+	if err := json.Unmarshal(data, &e, wire.Lenient); err != nil {
+		return true, errors.Join(wire.ErrBrokenOff, err)
 	}
-	return false, err
+	delta, _ := e.Delta.(string)
+	switch {
+	case e.Type == "error" || wire.IsSet(e.Error):
+		return true, wire.Reported(data)
+	case e.Type == "response.completed", e.Type == "response.incomplete", e.Type == "response.failed":
+		return true, r.finish(e.Type, e.Response)
+	case e.Type == "response.output_item.added" && e.Item != nil:
+		r.aside = e.Item.Phase == commentary
+		return false, nil
+	case e.Type == "response.output_item.done" && e.Item != nil:
+		return false, r.add(e.Item)
+	case e.Type == "response.output_text.delta" && !r.aside:
+		r.said += len(delta)
+		return false, r.Say(delta)
+	}
+	r.grown += len(delta)
+	return false, r.Grow(len(delta))
 }
 
 func (r *reply) add(item *responses.ResponseOutputItemUnion) (err error) {
@@ -83,7 +96,11 @@ func (r *reply) add(item *responses.ResponseOutputItemUnion) (err error) {
 	return cmp.Or(err, r.Grow(itemOverhead+max(0, size-r.grown)))
 }
 
-func (r *reply) finish(event string, response *responses.Response) error {
+func (r *reply) finish(event string, data []byte) error {
+	var response responses.Response
+	if err := response.UnmarshalJSON(data); err != nil {
+		return errors.Join(wire.ErrBrokenOff, err)
+	}
 	u := &response.Usage
 	r.Counts = wire.Counts{
 		Input: u.InputTokens, Output: u.OutputTokens, CacheRead: u.InputTokensDetails.CachedTokens, CacheWrite: u.InputTokensDetails.CacheWriteTokens,

@@ -122,3 +122,31 @@ func TestAReplyIsBoundedAndClean(t *testing.T) {
 		}
 	})
 }
+
+func TestAStreamLeftOpenAfterItsEndDoesNotBlock(t *testing.T) {
+	onEachSDK(t, func(t *testing.T, m team.Model, whole string) {
+		p := at(t, m, func(w http.ResponseWriter, r *http.Request) {
+			_, _ = io.Copy(io.Discard, r.Body)
+			_, _ = io.WriteString(w, whole)
+			w.(http.Flusher).Flush()
+			<-r.Context().Done()
+		})
+		if res, err := p.Complete(t.Context(), question()); err != nil || res.Reply.Text != "Looking it up." {
+			t.Errorf("got %v, %v", res, err)
+		}
+	})
+}
+
+func TestConnectionsAreUsedAgain(t *testing.T) {
+	onEachSDK(t, func(t *testing.T, m team.Model, whole string) {
+		s, callers := serve(t, m, whole+strings.Repeat(": padding\n", 40_000)), map[string]bool{}
+		for range 20 {
+			s.succeeds(question())
+			callers[s.seen.RemoteAddr] = true
+		}
+		// net/http may dial a spare while a connection is on its way back to the pool.
+		if len(callers) > 5 {
+			t.Errorf("20 calls took %d connections", len(callers))
+		}
+	})
+}

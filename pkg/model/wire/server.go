@@ -142,3 +142,13 @@ func (s *Server) success(res *http.Response, err error) (*http.Response, error) 
 	}
 	return res, err
 }
+
+// lingerLimit is how long a server may keep a stream open after its last event before its connection is given up.
+const lingerLimit = 100 * time.Millisecond
+
+// Drain reads a body to its end, without which an HTTP/1 connection is not used again.
+func Drain(body io.ReadCloser) {
+	timer := time.AfterFunc(lingerLimit, func() { body.Close() })
+	defer timer.Stop()
+	_, _ = io.Copy(io.Discard, body)
+}
