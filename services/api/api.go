@@ -3,11 +3,13 @@
 package api
 
 import (
+	"compress/gzip"
 	"context"
 	"net/http"
 	"time"
 
 	"connectrpc.com/connect/v2"
+	"connectrpc.com/connect/v2/connectgzip"
 	"connectrpc.com/connect/v2/connecthttp"
 	"connectrpc.com/grpcreflect/v2"
 	"connectrpc.com/otelconnect"
@@ -81,5 +83,7 @@ func New(stopping context.Context, config Config) (*connect.Server, error) {
 
 // Mount serves the API over Connect, gRPC and gRPC-Web.
 func Mount(mux *http.ServeMux, server *connect.Server) {
-	connecthttp.Mount(mux, server, connecthttp.WithReadMaxBytes(maxCallBytes), connecthttp.WithCompressMinBytes(32<<10))
+	// At its default level, gzip would be most of the time of a large answer.
+	connecthttp.Mount(mux, server, connecthttp.WithReadMaxBytes(maxCallBytes), connecthttp.WithCompressMinBytes(32<<10),
+		connecthttp.WithCompressors(connectgzip.New(connectgzip.WithLevel(gzip.BestSpeed))))
 }
