@@ -43,10 +43,19 @@ func (s *State) PendingApprovals() (waiting []*pb.Approval) {
 	return waiting
 }
 
-// needsApproval reports whether a call has yet to be put to a person: by policy, or because an earlier write with
-// its tool may or may not have happened.
-func (s *State) needsApproval(call *pb.ToolCall) bool {
-	return (call.Confirm || IsWrite(call) && s.inDoubt(call.Tool)) && s.ApprovalOf(call.Id) == nil && s.wouldStart(call)
+// needApproval returns those of some calls that have yet to be put to a person: by policy, or because an earlier write
+// with their tool may or may not have happened.
+func (s *State) needApproval(calls []*pb.ToolCall) (needing []*pb.ToolCall) {
+	doubted := map[string]bool{} // by tool, since a turn may have a thousand calls
+	for _, call := range calls {
+		if _, known := doubted[call.Tool]; !known && IsWrite(call) {
+			doubted[call.Tool] = s.inDoubt(call.Tool)
+		}
+		if (call.Confirm || IsWrite(call) && doubted[call.Tool]) && s.ApprovalOf(call.Id) == nil && s.wouldStart(call) {
+			needing = append(needing, call)
+		}
+	}
+	return needing
 }
 
 func (c *Change) requestApproval(t *Task, call *pb.ToolCall) {

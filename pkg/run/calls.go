@@ -79,10 +79,8 @@ func (c *Change) advanceCalls(t *Task) {
 		}
 		break
 	}
-	for _, call := range t.Calls {
-		if c.needsApproval(call) {
-			c.requestApproval(t, call)
-		}
+	for _, call := range c.needApproval(t.Calls) {
+		c.requestApproval(t, call)
 	}
 }
 
