@@ -19,6 +19,8 @@ import (
 const (
 	// maxIdleRuns bounds the running runs that are cached while no step or call of this process uses them.
 	maxIdleRuns = 2048
+	// maxEndedRuns bounds the ended runs that are, so that a list need not replay its run for every page.
+	maxEndedRuns = 16
 	// checkInterval is how often the runs in use are held against the store, in case an announcement was dropped.
 	checkInterval = 400 * time.Millisecond
 )
@@ -44,7 +46,8 @@ type Journal struct {
 
 	mu    sync.Mutex
 	inUse map[string]*Run
-	idle  *simplelru.LRU[string, *Run]
+	// idle and ended hold runs that nobody uses.
+	idle, ended *simplelru.LRU[string, *Run]
 	// resting holds the commits that left a run at rest and whose outbox rows are still there.
 	resting []resting
 }
@@ -52,9 +55,8 @@ type Journal struct {
 // New starts a journal on the real clock that drives every run. Change either before the first use.
 func New(store *eventstore.Store, b *bus.Bus) (j *Journal, err error) {
 	j = &Journal{store: store, bus: b, started: time.Now(), Now: time.Now, Drives: func(string) bool { return true }, inUse: map[string]*Run{}}
-	if j.idle, err = simplelru.NewLRU[string, *Run](maxIdleRuns, nil); err != nil {
-		return nil, err
-	}
+	j.idle, _ = simplelru.NewLRU[string, *Run](maxIdleRuns, nil) // these fail only for a size below one
+	j.ended, _ = simplelru.NewLRU[string, *Run](maxEndedRuns, nil)
 	j.ctx, j.cancel = context.WithCancel(context.Background())
 	if j.unheard, err = b.OnRest(j.heard); err != nil {
 		return nil, err
@@ -101,18 +103,31 @@ func (j *Journal) Open(id string) *Run {
 	defer j.mu.Unlock()
 	r, ok := j.inUse[id]
 	if !ok {
-		if r, ok = j.idle.Peek(id); ok {
-			j.idle.Remove(id)
-		} else {
+		if r = j.unused(id); r == nil {
 			r = newRun(j, id)
 		}
+		j.drop(id)
 		j.inUse[id] = r
 	}
 	r.users++
 	return r
 }
 
-// Close gives up the handle. A run at rest that nobody uses takes no memory.
+// unused returns a run that is cached and not in use, or nil.
+func (j *Journal) unused(id string) *Run {
+	r, ok := j.idle.Peek(id)
+	if !ok {
+		r, _ = j.ended.Peek(id)
+	}
+	return r
+}
+
+func (j *Journal) drop(id string) {
+	j.idle.Remove(id)
+	j.ended.Remove(id)
+}
+
+// Close gives up the handle. A waiting run that nobody uses takes no memory.
 func (r *Run) Close() {
 	j := r.journal
 	j.mu.Lock()
@@ -121,6 +136,8 @@ func (r *Run) Close() {
 		delete(j.inUse, r.id)
 		if s := r.State(); s.Seq() > 0 && s.Running() {
 			j.idle.Add(r.id, r)
+		} else if s.Ended() {
+			j.ended.Add(r.id, r)
 		}
 	}
 }
@@ -129,8 +146,8 @@ func (r *Run) Close() {
 func (j *Journal) heard(id string, seq int64) {
 	j.mu.Lock()
 	r := j.inUse[id]
-	if idle, ok := j.idle.Peek(id); ok && idle.State().Seq() < seq {
-		j.idle.Remove(id)
+	if unused := j.unused(id); unused != nil && unused.State().Seq() < seq {
+		j.drop(id)
 	}
 	j.mu.Unlock()
 	if r != nil {
