@@ -76,7 +76,7 @@ func Open(ctx context.Context, config Config) (_ *Bus, err error) {
 		if err := b.embed(); err != nil {
 			return nil, fmt.Errorf("start the embedded NATS server: %w", err)
 		}
-		options = append(options, nats.InProcessServer(b.embedded))
+		options = append(options, nats.InProcessServer(inProcess{b.embedded}))
 	}
 	if b.conn, err = nats.Connect(config.URL, options...); err != nil {
 		return nil, fmt.Errorf("connect to NATS: %w; check --nats-url, and that the server is running", err)
