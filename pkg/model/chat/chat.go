@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"context"
 	"strings"
-	"sync"
 
 	"github.com/roundtable/roundtable/pkg/model"
 	"github.com/roundtable/roundtable/pkg/model/wire"
@@ -33,18 +32,10 @@ func New(m team.Model, maxReplyBytes int64) (model.Provider, error) {
 	return &provider{Server: server, openAI: strings.HasSuffix(server.Host(), ".openai.com") || strings.HasSuffix(server.Host(), ".openai.azure.com")}, nil
 }
 
-var bodies = sync.Pool{New: func() any { return new(bytes.Buffer) }}
-
 // Complete implements model.Provider.
 func (p *provider) Complete(ctx context.Context, req *model.Request) (model.Response, error) {
-	body := bodies.Get().(*bytes.Buffer)
-	body.Reset()
-	if err := p.encode(body, req); err != nil {
-		return model.Response{}, &model.Error{Fault: model.Refused, Message: "the request cannot be written as JSON: " + err.Error()}
-	}
 	r := reply{Answer: p.Expect(req)}
-	res, err := p.Post(ctx, body.Bytes())
-	bodies.Put(body)
+	res, err := p.Post(ctx, func(body *bytes.Buffer) error { return p.encode(body, req) })
 	if err != nil {
 		return r.End(ctx, err)
 	}

@@ -9,7 +9,7 @@ import (
 
 // direct is never made here: it needs to read a socket without waiting.
 type direct struct {
-	post func(context.Context, []byte) (*http.Response, error)
+	post func(context.Context, *outgoing) (*http.Response, error)
 }
 
 func newDirect(*http.Request) *direct { return nil }

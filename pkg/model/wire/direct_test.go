@@ -4,6 +4,7 @@ package wire
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -12,7 +13,6 @@ import (
 	"net/url"
 	"strings"
 	"sync/atomic"
-	"syscall"
 	"testing"
 
 	"github.com/roundtable/roundtable/pkg/model"
@@ -60,7 +60,7 @@ func saying(answer string, hangUp bool) func(net.Conn, *http.Request) {
 }
 
 func post(ctx context.Context, s *Server, body string) (string, error) {
-	res, err := s.Post(ctx, []byte(body))
+	res, err := s.Post(ctx, func(out *bytes.Buffer) error { out.WriteString(body); return nil })
 	if err != nil {
 		return "", s.explain(err)
 	}
@@ -140,13 +140,10 @@ func TestAConnectionThatTheServerHasLeftCostsNoCall(t *testing.T) {
 }
 
 // awaitNews waits until a connection has data or has ended, and takes nothing from it.
-func awaitNews(t *testing.T, c *conn) {
+func awaitNews(t *testing.T, c *net.TCPConn) {
 	raw, err := c.SyscallConn()
 	if err == nil {
-		err = raw.Read(func(fd uintptr) bool {
-			_, _, err := syscall.Recvfrom(int(fd), make([]byte, 1), syscall.MSG_PEEK)
-			return !errors.Is(err, syscall.EAGAIN)
-		})
+		err = raw.Read(func(fd uintptr) bool { return !silent(fd) })
 	}
 	if err != nil {
 		t.Fatal(err)
@@ -185,13 +182,13 @@ func TestCancelEndsACallThatIsBeingSentOrAwaited(t *testing.T) {
 func TestASweepClosesTheConnectionsThatWentUnusedSinceTheLast(t *testing.T) {
 	s, _ := speaking(t, saying(ok, false))
 	var idle idleConns
-	var all []*conn
+	var all []*net.TCPConn
 	for range 3 {
 		dialed, err := net.Dial("tcp", s.post.URL.Host)
 		if err != nil {
 			t.Fatal(err)
 		}
-		all = append(all, newConn(dialed.(*net.TCPConn)))
+		all = append(all, dialed.(*net.TCPConn))
 		idle.put(all[len(all)-1])
 	}
 	open := func() (n int) {

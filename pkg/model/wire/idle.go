@@ -3,6 +3,7 @@
 package wire
 
 import (
+	"net"
 	"slices"
 	"sync"
 	"time"
@@ -12,12 +13,12 @@ import (
 type idleConns struct {
 	mu sync.Mutex
 	// conns has the latest last. The first unused of them have been there since the last sweep.
-	conns    []*conn
+	conns    []*net.TCPConn
 	unused   int
 	sweeping bool
 }
 
-func (p *idleConns) take() (c *conn, ok bool) {
+func (p *idleConns) take() (c *net.TCPConn, ok bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	last := len(p.conns) - 1
@@ -29,7 +30,7 @@ func (p *idleConns) take() (c *conn, ok bool) {
 	return c, true
 }
 
-func (p *idleConns) put(c *conn) {
+func (p *idleConns) put(c *net.TCPConn) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if len(p.conns) >= transport.MaxIdleConnsPerHost {

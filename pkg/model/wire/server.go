@@ -14,10 +14,12 @@ import (
 	"net/url"
 	"os"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 	"unicode"
 
+	"github.com/roundtable/roundtable/pkg/model"
 	"github.com/roundtable/roundtable/pkg/team"
 )
 
@@ -92,18 +94,36 @@ func NewServer(m team.Model, route string, maxReplyBytes int64) (*Server, error)
 // Host is the server's host name.
 func (s *Server) Host() string { return s.post.URL.Hostname() }
 
-// Post sends a JSON body, which it does not keep, and returns an answer whose status is a success. Its error is for
-// Answer.End.
-func (s *Server) Post(ctx context.Context, body []byte) (*http.Response, error) {
-	if s.direct != nil {
-		return s.success(s.direct.post(ctx, body))
+// Post sends the JSON that encode writes, and returns an answer whose status is a success. Its error is for Answer.End.
+func (s *Server) Post(ctx context.Context, encode func(*bytes.Buffer) error) (*http.Response, error) {
+	out := &outgoing{buffers.Get().(*bytes.Buffer)}
+	defer out.release()
+	if err := encode(out.Buffer); err != nil {
+		return nil, &model.Error{Fault: model.Refused, Message: "the request cannot be written as JSON: " + err.Error()}
 	}
-	body = bytes.Clone(body) // the transport may still be writing it when the answer comes
+	if s.direct != nil {
+		return s.success(s.direct.post(ctx, out))
+	}
+	body := bytes.Clone(out.Bytes()) // the transport may still be writing it when the answer comes
+	out.release()
 	post := *s.post
 	post.ContentLength = int64(len(body))
 	post.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
 	post.Body, _ = post.GetBody()
 	return s.send(ctx, &post)
+}
+
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+// outgoing is a request's body, until it is released.
+type outgoing struct{ *bytes.Buffer }
+
+func (o *outgoing) release() {
+	if o.Buffer != nil {
+		o.Reset()
+		buffers.Put(o.Buffer)
+		o.Buffer = nil
+	}
 }
 
 // Do makes the server an SDK's HTTP client. It sets the address and the key itself, and returns only what may be a
