@@ -137,3 +137,13 @@ func TestDependantsStayWholeAndTheLastTakesTheDocuments(t *testing.T) {
 		}
 	})
 }
+
+func TestAReplicaThatHearsNothingOfADeleteDoesNotServeTheRunFromMemory(t *testing.T) {
+	database := testdb.URL(t)
+	s, _ := testbed.Scripted(t, database, "", script.Good)
+	deaf := operator(t, testbed.Start(t, node.Config{DatabaseURL: database, Services: []string{"api"}})) // on a bus of its own
+	get := &pb.GetRunRequest{RunId: s.Ask("Why?").Id}
+	testbed.Must(deaf.call(get))(t)
+	testbed.Must(s.DeleteRun(t.Context(), &pb.DeleteRunRequest{RunId: get.RunId}))(t)
+	deaf.refuses(t, get, connect.CodeNotFound)
+}

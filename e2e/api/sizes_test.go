@@ -71,7 +71,9 @@ func (w *stopwatch) submit(s *testbed.Server, req *pb.SubmitRunRequest) *pb.Run 
 
 // lifecycle does all that can be done with a run that has ended.
 func (w *stopwatch) lifecycle(s *testbed.Server, run *pb.Run) {
-	call := func(part string, req proto.Message) { w.time(part, func() { testbed.Must(operator(w, s).call(req))(w) }) }
+	call := func(part string, req proto.Message) {
+		w.time(part, func() { testbed.Must(operator(w, s).call(req))(w) })
+	}
 	call("get", &pb.GetRunRequest{RunId: run.Id})
 	call("watch", &pb.WatchRunRequest{RunId: run.Id})
 	call("ledger", &pb.GetLedgerRequest{RunId: run.Id})

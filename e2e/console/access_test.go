@@ -188,7 +188,10 @@ func TestSigningOutEndsAPageThatFollowsARun(t *testing.T) {
 	leaving, staying := callAs(t, s.URL, testbed.Token), callAs(t, s.URL, testbed.Token)
 	streams := map[*caller]io.Reader{}
 	for _, c := range []*caller{leaving, staying} {
-		res := testbed.Must(c.Get(fmt.Sprintf("%s/runs/%s/live?after=%d", s.URL, run.Id, run.Seq)))(t)
+		res, err := c.Get(fmt.Sprintf("%s/runs/%s/live?after=%d", s.URL, run.Id, run.Seq))
+		if err != nil {
+			t.Fatal(err)
+		}
 		defer res.Body.Close()
 		streams[c] = res.Body
 	}
