@@ -19,6 +19,8 @@ import (
 const (
 	// idleTime covers two sweeps.
 	idleTime = 20 * time.Second
+	// idleSpells is how often it is measured. PostgreSQL vacuums for a while after the fill.
+	idleSpells = 6
 	// readSamples is how often each read is timed.
 	readSamples = 100
 )
@@ -118,8 +120,13 @@ func measureWaiting(ctx context.Context, c contender, r *rig) error {
 		return err
 	}
 	time.Sleep(idleTime / 4) // for the last commits and collections
-	before := cpuMillis(withChildren(r.pids()))
-	time.Sleep(idleTime)
-	fmt.Printf("%s, %d waiting: %.1f%% of a core while idle\n", c.title, *fill, (cpuMillis(withChildren(r.pids()))-before)/idleTime.Seconds()/10)
+	own := r.pids()[:len(r.programs)]
+	for range idleSpells {
+		all, server := cpuMillis(withChildren(r.pids())), cpuMillis(own)
+		time.Sleep(idleTime)
+		share := func(millis float64) float64 { return millis / idleTime.Seconds() / 10 }
+		fmt.Printf("%s, %d waiting: %.1f%% of a core while idle, of which Roundtable itself %.1f%%\n", c.title, *fill,
+			share(cpuMillis(withChildren(r.pids()))-all), share(cpuMillis(own)-server))
+	}
 	return nil
 }
