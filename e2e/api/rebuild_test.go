@@ -113,7 +113,7 @@ func TestRebuildWhileRunsAreLiveLosesNothing(t *testing.T) {
 	})
 }
 
-// A rebuild clears rows in another order than other commits write them, so PostgreSQL can pick it as a deadlock's victim.
+// A rebuild clears rows in another order than other sessions may take them, so PostgreSQL can pick it as a deadlock's victim.
 func TestARebuildOutlastsADeadlock(t *testing.T) {
 	ctx, url := t.Context(), testdb.URL(t)
 	s, _ := testbed.Scripted(t, url, oneSeat, obliging)

@@ -159,20 +159,55 @@ func TestRebuildGivesTheSameAnswers(t *testing.T) {
 		}
 		before, calls := answers(), len(r.model.Calls(""))
 
-		var damage eventstore.Commit
+		emptied := []string{`INSERT INTO experiences VALUES ('run_x', 'default', 'user:ghost', '', 0, 0)`}
 		for _, table := range tables {
-			damage.Statements = append(damage.Statements, eventstore.Statement{SQL: "DELETE FROM " + table})
+			emptied = append([]string{"DELETE FROM " + table}, emptied...)
 		}
-		damage.Statements = append(damage.Statements, eventstore.Statement{SQL: `INSERT INTO experiences VALUES ('run_x', 'default', 'user:ghost', '', 0, 0)`})
-		if err := r.store().Commit(t.Context(), damage); err != nil || answers() == before {
-			t.Fatalf("the damage did nothing: %v", err)
-		}
-		for range 2 {
-			testbed.Must(r.Node.Journal.Rebuild(t.Context(), false))(t)
+		for _, statements := range [][]string{emptied, {`UPDATE experiences SET state = 2`}, {`UPDATE experiences SET state = 0`}} {
+			r.damage(statements...)
+			if answers() == before {
+				t.Fatalf("%q did nothing", statements)
+			}
+			r.rebuild()
 			equal(t, "the answers", answers(), before)
 		}
+
+		// A learner that saw them pending for a moment would review them again.
+		rebuilt := make(chan error, 1)
+		go func() {
+			var err error
+			for i := 0; i < 20 && err == nil; i++ {
+				_, err = r.Node.Journal.Rebuild(t.Context(), false)
+			}
+			rebuilt <- err
+		}()
+		for len(rebuilt) == 0 && !t.Failed() {
+			equal(t, "counts during a rebuild", r.counts(), counts{pending: 1, reviewed: 5, setAside: 1, dropped: 1})
+		}
+		equal(t, "the rebuilds' error", <-rebuilt, nil)
 		equal(t, "model calls", len(r.model.Calls("")), calls)
 	})
+}
+
+func TestRebuildUndoesAReviewThatNeverWas(t *testing.T) {
+	both(t, func(t *testing.T, r *rig) {
+		r.enable()
+		r.runs(1, question)
+		r.damage(`UPDATE experiences SET state = 2`)
+		equal(t, "counts", r.counts(), counts{reviewed: 1})
+		r.rebuild()
+		equal(t, "counts", r.counts(), counts{pending: 1})
+	})
+}
+
+func (r *rig) rebuild() { testbed.Must(r.Node.Journal.Rebuild(r.t.Context(), false))(r.t) }
+
+func (r *rig) damage(statements ...string) {
+	var commit eventstore.Commit
+	for _, sql := range statements {
+		commit.Statements = append(commit.Statements, eventstore.Statement{SQL: sql})
+	}
+	equal(r.t, "the damage's error", r.store().Commit(r.t.Context(), commit), nil)
 }
 
 func TestTheOfflineProviderKeeps(t *testing.T) {

@@ -7,16 +7,17 @@ import (
 	"slices"
 )
 
-// Commit is written whole or not at all. One without appends may be run twice, so it must be harmless to repeat.
+// Commit is written whole or not at all. One that adds no entry may be run twice, so it must be harmless to repeat.
 type Commit struct {
 	Appends []Append
-	// Statements run before anything else is written.
+	// Statements run after the appends, and before the rows are written.
 	Statements []Statement
 	// Rows are written as they are. A row that two processes could write needs an append that both would make.
 	Rows []Row
 }
 
-// Append adds Count entries, as one payload, to a stream that must still be at the position given.
+// Append adds Count entries, as one payload, to a stream that must still be at the position given. With a Count of zero,
+// it only keeps the stream there until its commit is made.
 type Append struct {
 	Position
 	Count int
@@ -51,6 +52,9 @@ func newPending(ctx context.Context, c Commit) *pending {
 	p := &pending{Commit: c, ctx: ctx, id: rand.Int64() | 1, done: make(chan error, 1)}
 	for _, a := range c.Appends {
 		p.records = append(p.records, records.Put(a.Stream, a.Seq+1, a.Seq+int64(a.Count), p.id, Pack(a.Payload)))
+		if a.Count == 0 { // the key is the lock, so take it and give it back
+			p.Rows = append(slices.Clip(p.Rows), releases.Delete(a.Stream, a.Seq+1))
+		}
 	}
 	return p
 }
@@ -77,8 +81,9 @@ func (c *Commit) size() (bytes int) {
 	return bytes
 }
 
-// change is all that a batch does to one table in one way.
+// change is all that a batch does to one table in one way, or with no table one of its statements.
 type change struct {
+	Statement
 	table  *Table
 	remove bool
 	rows   [][]any
@@ -86,10 +91,14 @@ type change struct {
 
 // merge turns commits into one change for each table. Tables and rows are sorted, so that every process takes its
 // locks in the same order.
-func merge(batch []*pending) (statements []Statement, changes []change) {
+func merge(batch []*pending) (changes []change) {
+	var statements []change
 	rows := make([]Row, 0, 3*len(batch))
 	for _, p := range batch {
-		statements, rows = append(statements, p.Statements...), append(append(rows, p.records...), p.Rows...)
+		rows = append(append(rows, p.records...), p.Rows...)
+		for _, s := range p.Statements {
+			statements = append(statements, change{Statement: s})
+		}
 	}
 	slices.SortStableFunc(rows, func(a, b Row) int {
 		if a.table != b.table {
@@ -113,5 +122,8 @@ func merge(batch []*pending) (statements []Statement, changes []change) {
 		}
 		changes[first+at].rows = append(changes[first+at].rows, r.values)
 	}
-	return statements, changes
+	if len(changes) > 0 && changes[0].table == records {
+		return slices.Insert(changes, 1, statements...)
+	}
+	return append(statements, changes...)
 }

@@ -137,6 +137,38 @@ func TestConflictInOneStreamWritesNothing(t *testing.T) {
 	})
 }
 
+func TestAnEmptyAppendHoldsItsStreamAndAddsNothing(t *testing.T) {
+	conform(t, func(t *testing.T, open opener) {
+		writer, copier := open.must(t), open.must(t)
+		note := func(n int64) []Row { return []Row{notes.Put("length", n, []byte{})} }
+		check(t, writer.Commit(t.Context(), Commit{Appends: []Append{add("a", 0, 1, "x")}, Rows: note(1)}))
+		if err := copier.Commit(t.Context(), Commit{Appends: []Append{add("a", 0, 0, "")}, Rows: note(0)}); !errors.Is(err, ErrConflict) {
+			t.Fatalf("behind the stream, got %v", err)
+		}
+		check(t, copier.Commit(t.Context(), Commit{Appends: []Append{add("a", 1, 0, "")}, Rows: note(1)}))
+		wantStream(t, writer, Position{"a", 0}, "1-1:x")
+
+		// One process keeps writing down the length that it read. That may never undo or refuse the other's appends.
+		var wg sync.WaitGroup
+		var done atomic.Bool
+		defer wg.Wait()
+		defer done.Store(true)
+		wg.Go(func() {
+			for !done.Load() {
+				records, err := copier.Read(t.Context(), Position{"a", 0})
+				n := int64(len(records))
+				if err = errors.Join(err, copier.Commit(t.Context(), Commit{Appends: []Append{add("a", n, 0, "")}, Rows: note(n)})); err != nil && !errors.Is(err, ErrConflict) {
+					t.Error(err)
+				}
+			}
+		})
+		for n := int64(2); n < 40; n++ {
+			check(t, writer.Commit(t.Context(), Commit{Appends: []Append{add("a", n-1, 1, "x")}, Rows: note(n)}))
+			wantNotes(t, writer, fmt.Sprint("length=", n))
+		}
+	})
+}
+
 func TestRowsAreReplacedAndDeleted(t *testing.T) {
 	conform(t, func(t *testing.T, open opener) {
 		s := open.must(t)
@@ -216,8 +248,8 @@ type losesReply struct {
 	lost atomic.Bool
 }
 
-func (l *losesReply) write(statements []Statement, changes []change) error {
-	err := l.database.write(statements, changes)
+func (l *losesReply) write(changes []change) error {
+	err := l.database.write(changes)
 	if err == nil && !l.lost.Swap(true) {
 		return fmt.Errorf("%w: %w", ErrUnavailable, io.ErrUnexpectedEOF)
 	}

@@ -25,8 +25,7 @@ func (s *Store) contend(batch []*pending) (open []*pending) {
 		}
 		return open
 	}
-	_, changes := merge(batch)
-	won, err := db.claim(changes[0])
+	won, err := db.claim(merge(batch)[0])
 	if err != nil {
 		return batch
 	}

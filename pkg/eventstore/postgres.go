@@ -62,11 +62,8 @@ func migratePostgres(ctx context.Context, config *pgx.ConnConfig, schemas []Sche
 }
 
 // write takes one round trip: pgx sends a batch as one implicit transaction.
-func (p *postgres) write(statements []Statement, changes []change) error {
+func (p *postgres) write(changes []change) error {
 	var batch pgx.Batch
-	for _, s := range statements {
-		batch.Queue(s.SQL, s.Args...)
-	}
 	for _, c := range changes {
 		sql, arrays := p.statement(c)
 		batch.Queue(sql, arrays...)
@@ -86,6 +83,9 @@ func (p *postgres) claim(c change) (won []int64, err error) {
 
 // statement words a change, with one array for each column.
 func (p *postgres) statement(c change) (sql string, arrays []any) {
+	if c.table == nil {
+		return c.SQL, c.Args
+	}
 	arrays, types := transpose(c.rows)
 	sql, ok := p.statements[shape{c.table, c.remove}]
 	if !ok {

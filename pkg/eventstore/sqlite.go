@@ -65,7 +65,7 @@ func OpenSQLite(ctx context.Context, path string, schemas ...Schema) (*Store, er
 	return newStore(db), nil
 }
 
-func (s *sqlite) write(statements []Statement, changes []change) (err error) {
+func (s *sqlite) write(changes []change) (err error) {
 	if err := s.run(Statement{SQL: "BEGIN IMMEDIATE"}); err != nil {
 		return err
 	}
@@ -74,23 +74,25 @@ func (s *sqlite) write(statements []Statement, changes []change) (err error) {
 			_ = s.run(Statement{SQL: "ROLLBACK"}) // fails only where SQLite has rolled back by itself
 		}
 	}()
-	for _, statement := range statements {
-		if err := s.run(statement); err != nil {
-			return err
-		}
-	}
 	for _, c := range changes {
-		stmt, err := s.prepare(shape{c.table, c.remove}, func() string {
-			return c.sql("VALUES (?" + strings.Repeat(", ?", len(c.rows[0])-1) + ")")
-		})
-		for i := 0; err == nil && i < len(c.rows); i++ {
-			_, err = stmt.Exec(c.rows[i]...)
-		}
-		if err != nil {
+		if err := s.apply(c); err != nil {
 			return err
 		}
 	}
 	return s.run(Statement{SQL: "COMMIT"})
+}
+
+func (s *sqlite) apply(c change) error {
+	if c.table == nil {
+		return s.run(c.Statement)
+	}
+	stmt, err := s.prepare(shape{c.table, c.remove}, func() string {
+		return c.sql("VALUES (?" + strings.Repeat(", ?", len(c.rows[0])-1) + ")")
+	})
+	for i := 0; err == nil && i < len(c.rows); i++ {
+		_, err = stmt.Exec(c.rows[i]...)
+	}
+	return err
 }
 
 func (s *sqlite) run(statement Statement) error {

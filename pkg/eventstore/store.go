@@ -38,8 +38,8 @@ type Scanner interface {
 
 // database is all that differs between PostgreSQL and SQLite.
 type database interface {
-	// write runs the statements and then the changes in one transaction.
-	write(statements []Statement, changes []change) error
+	// write makes the changes, in order, in one transaction.
+	write(changes []change) error
 	query(ctx context.Context, sql string, args []any, each func(Scanner) error) error
 	// after calls each for the records that follow the positions, in any order: only the next of each, or all. A row
 	// is the position's index and then the columns named.

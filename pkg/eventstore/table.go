@@ -33,6 +33,13 @@ func (t *Table) Changing(columns string) *Table {
 	return t.setting(columns, func(c string) string { return "excluded." + c })
 }
 
+// Deriving follows Changing, and gives one more column the value of some SQL. That may read the row that is there, and
+// under the name excluded the one that replaces it.
+func (t *Table) Deriving(column, value string) *Table {
+	t.onConflict += ", " + column + " = " + value
+	return t
+}
+
 // NewSums describes a table like NewTable, but one whose rows add their int64s to those of the row with the same key.
 // Such a row must go with an append, which keeps it from being added twice. Many commits want the same few rows, so
 // they are written last, and locked for the shortest time.
@@ -60,6 +67,8 @@ var (
 		onConflict: "ON CONFLICT (tenant, digest) DO UPDATE SET stored_at = excluded.stored_at",
 	}
 	links = &Table{name: "links", columns: []string{"holder", "tenant", "digest"}, keys: 3, rank: -1, onConflict: "ON CONFLICT DO NOTHING"}
+	// releases removes the records that only held a stream in its place.
+	releases = &Table{name: records.name, columns: records.columns, keys: 2, rank: 2}
 )
 
 // Row is one change to a table.

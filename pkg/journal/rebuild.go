@@ -68,30 +68,25 @@ func (j *Journal) eachStream(ctx context.Context, prefix string, do func(name st
 	}
 }
 
-// rebuildRun goes round until the rows are those of the latest state, since a commit may come in between.
+// rebuildRun writes a run's rows only while they are those of its latest state, and starts again if a commit came between.
 func (j *Journal) rebuildRun(ctx context.Context, id string, restored bool) error {
 	r := j.Open(id)
 	defer r.Close()
-	var written *run.State
 	for {
 		s, err := r.Load(ctx)
+		if err == nil {
+			err = j.store.Commit(ctx, eventstore.Commit{
+				Appends: []eventstore.Append{{Position: position(id, s.Seq())}}, Statements: clearRows(s), Rows: rows(run.New(id), s),
+			})
+		}
+		if err == nil && restored {
+			_, err = r.Update(ctx, (*run.Change).Restored)
+		}
 		switch {
-		case errors.Is(err, ErrNoRun) && written != nil:
-			return j.store.Commit(ctx, eventstore.Commit{Statements: clearRows(written)})
 		case errors.Is(err, ErrNoRun):
 			return nil
-		case err != nil:
+		case !errors.Is(err, eventstore.ErrConflict):
 			return err
-		case written == nil || written.Seq() != s.Seq():
-			if err := j.store.Commit(ctx, eventstore.Commit{Statements: clearRows(s), Rows: rows(run.New(id), s)}); err != nil {
-				return err
-			}
-			written = s
-		case restored:
-			_, err = r.Update(ctx, (*run.Change).Restored)
-			return err
-		default:
-			return nil
 		}
 	}
 }
@@ -101,7 +96,7 @@ func rows(before, after *run.State) []eventstore.Row {
 	return append(projection.Rows(before, after), tables.RunRows(before, after)...)
 }
 
-// clearRows removes a run's rows from every table.
+// clearRows removes those of a run's rows that its own events decide.
 func clearRows(s *run.State) []eventstore.Statement {
-	return append(projection.Clear(s), tables.ClearRun(s)...)
+	return append(projection.Clear(s), tables.ClearUses(s)...)
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/roundtable/roundtable/pkg/learning/tables"
 )
 
-// rebuildLearning must follow the runs, whose rows leave every experience pending.
+// rebuildLearning must follow the runs, whose rows bring back any missing experience as pending.
 func (j *Journal) rebuildLearning(ctx context.Context) error {
 	return errors.Join(
 		j.store.Commit(ctx, eventstore.Commit{Statements: tables.ClearOrphans(streamPrefix, Learning.prefix, Audiences.prefix)}),
@@ -29,28 +29,28 @@ func (j *Journal) rebuildLearning(ctx context.Context) error {
 				return eventstore.Commit{}, err
 			}
 			statements, rows := tables.AudienceChanges(a, records)
-			return eventstore.Commit{Statements: append(statements, tables.ClearAudience(a.Key)), Rows: rows}, nil
+			return eventstore.Commit{Statements: append(tables.ResetAudience(a.Key), statements...), Rows: rows}, nil
 		}),
 	)
 }
 
-// rebuildEach commits what project makes of each of a family's streams, and again if the stream has grown meanwhile.
+// rebuildEach commits what project makes of each of a family's streams, and starts again if a stream has grown meanwhile.
 func rebuildEach[T any, P interface {
 	*T
 	proto.Message
 }](ctx context.Context, j *Journal, family Records[T, P], project func(name string, records []P) (eventstore.Commit, error)) error {
 	return j.eachStream(ctx, family.prefix, func(name string) error {
-		for written := 0; ; {
+		for {
 			records, err := family.Read(ctx, j.store, name)
-			if err != nil || len(records) == written {
+			if err != nil {
 				return err
 			}
-			written = len(records)
 			commit, err := project(name, records)
 			if err == nil {
+				commit.Appends = []eventstore.Append{{Position: eventstore.Position{Stream: family.prefix + name, Seq: int64(len(records))}}}
 				err = j.store.Commit(ctx, commit)
 			}
-			if err != nil {
+			if !errors.Is(err, eventstore.ErrConflict) {
 				return err
 			}
 		}

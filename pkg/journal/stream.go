@@ -6,6 +6,7 @@ import (
 
 	"github.com/roundtable/roundtable/pkg/eventstore"
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
+	"github.com/roundtable/roundtable/pkg/learning/tables"
 	"github.com/roundtable/roundtable/pkg/projection"
 	"github.com/roundtable/roundtable/pkg/run"
 	"github.com/roundtable/roundtable/pkg/telemetry"
@@ -111,7 +112,7 @@ func (j *Journal) Delete(ctx context.Context, s *run.State, with eventstore.Appe
 	unsent := projection.Unsent{RunID: s.ID, Seq: s.Seq() + 1, Tenant: tenant}
 	err := j.store.Commit(ctx, eventstore.Commit{
 		Appends:    []eventstore.Append{with, {Position: at, Count: 1}},
-		Statements: append(clearRows(s), eventstore.Erase(at), eventstore.Unlink(at.Stream, tenant)),
+		Statements: append(clearRows(s), tables.ClearExperience(s.ID), eventstore.Erase(at), eventstore.Unlink(at.Stream, tenant)),
 		Rows:       append(projection.Counts(s, run.New(s.ID)), unsent.Put()),
 	})
 	if err == nil {

@@ -23,12 +23,14 @@ var Schema = eventstore.Schema{Name: "learning", Migrations: migrations}
 
 var (
 	// experiences has a row for each run that began with learning on. The run's own commits write it, at its start and
-	// its end, so runs share no stream. From then on the audience's commits change its state.
-	experiences = eventstore.NewTable("experiences", "run_id", "tenant audience team ended_at state")
-	skillUses   = eventstore.NewTable("skill_uses", "run_id skill", "version tenant audience deliveries accepted")
-	tenants     = eventstore.NewTable("learning_tenants", "tenant", "seq enabled")
-	audiences   = eventstore.NewTable("audiences", "tenant audience", "seq")
-	reviews     = eventstore.NewTable("learning_reviews", "tenant position", "audience review")
+	// its end, so runs share no stream. From then on the audience's commits change its state, which the run's row,
+	// written again, leaves alone.
+	experiences = eventstore.NewTable("experiences", "run_id", "tenant audience team ended_at state").Changing("tenant audience team ended_at").
+			Deriving("state", "CASE WHEN excluded.state = 1 AND experiences.state > 1 THEN experiences.state ELSE excluded.state END")
+	skillUses = eventstore.NewTable("skill_uses", "run_id skill", "version tenant audience deliveries accepted")
+	tenants   = eventstore.NewTable("learning_tenants", "tenant", "seq enabled")
+	audiences = eventstore.NewTable("audiences", "tenant audience", "seq")
+	reviews   = eventstore.NewTable("learning_reviews", "tenant position", "audience review")
 )
 
 // The states of an experience. Queries and an index name the first two as "state < 2".
@@ -56,15 +58,17 @@ func RunRows(before, after *run.State) []eventstore.Row {
 	return rows
 }
 
-// ClearRun removes a run's rows.
-func ClearRun(s *run.State) []eventstore.Statement {
+// ClearUses removes the rows of the skills that a run has used.
+func ClearUses(s *run.State) []eventstore.Statement {
 	if s.Spec.Learning == nil {
 		return nil
 	}
-	return []eventstore.Statement{
-		{SQL: `DELETE FROM experiences WHERE run_id = $1`, Args: []any{s.ID}},
-		{SQL: `DELETE FROM skill_uses WHERE run_id = $1`, Args: []any{s.ID}},
-	}
+	return []eventstore.Statement{{SQL: `DELETE FROM skill_uses WHERE run_id = $1`, Args: []any{s.ID}}}
+}
+
+// ClearExperience removes a run's experience, if it has one.
+func ClearExperience(runID string) eventstore.Statement {
+	return eventstore.Statement{SQL: `DELETE FROM experiences WHERE run_id = $1`, Args: []any{runID}}
 }
 
 // TenantRow is a tenant's row.
@@ -105,12 +109,16 @@ func AudienceChanges(a *learning.Audience, latest []*pb.AudienceRecord) (stateme
 	return statements, append(rows, audiences.Put(a.Tenant, a.Name, a.Seq()))
 }
 
-// ClearAudience removes an audience's reviews.
-func ClearAudience(key learning.Key) eventstore.Statement {
-	return eventstore.Statement{SQL: `DELETE FROM learning_reviews WHERE tenant = $1 AND audience = $2`, Args: []any{key.Tenant, key.Name}}
+// ResetAudience undoes all that an audience's stream has done to its reviews and experiences.
+func ResetAudience(key learning.Key) []eventstore.Statement {
+	args := []any{key.Tenant, key.Name}
+	return []eventstore.Statement{
+		{SQL: `DELETE FROM learning_reviews WHERE tenant = $1 AND audience = $2`, Args: args},
+		{SQL: `UPDATE experiences SET state = 1 WHERE tenant = $1 AND audience = $2 AND state > 1`, Args: args},
+	}
 }
 
-// ClearOrphans removes the rows that have no stream behind them, given how the streams are named.
+// ClearOrphans removes the rows, and the outcomes of reviews, that have no stream behind them, given how the streams are named.
 func ClearOrphans(runPrefix, tenantPrefix, audiencePrefix string) (statements []eventstore.Statement) {
 	const ofAudience = `tenant || '/' || audience`
 	for _, of := range []struct{ table, name, prefix string }{
@@ -123,5 +131,6 @@ func ClearOrphans(runPrefix, tenantPrefix, audiencePrefix string) (statements []
 			Args: []any{of.prefix},
 		})
 	}
-	return statements
+	return append(statements, eventstore.Statement{SQL: `UPDATE experiences SET state = 1 WHERE state > 1 AND NOT EXISTS (SELECT 1 FROM records
+		WHERE stream = CAST($1 AS text) || ` + ofAudience + ` AND records.seq = 1)`, Args: []any{audiencePrefix}})
 }
