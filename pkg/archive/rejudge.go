@@ -24,26 +24,42 @@ func (v *verifier) rejudge() *run.State {
 	}()
 	s := run.New(v.Events[0].RunId)
 	for i, e := range v.Events {
-		next, err := s.Replay(v.Events[i : i+1])
+		judge := v.judgeOf(e)
+		if judge == nil {
+			continue
+		}
+		before, err := s.Replay(v.Events[s.Seq():i])
+		if err == nil {
+			s, err = before.Replay(v.Events[i : i+1])
+		}
 		if err != nil {
 			v.fault(err)
 			return nil
 		}
-		switch body := e.Body.(type) {
-		case *pb.Event_DeliveryChecked:
-			err = recheckDelivery(s, s.Task(e.Task), body.DeliveryChecked)
-		case *pb.Event_ReportReviewed:
-			err = recheckDraft(s, body.ReportReviewed)
-		case *pb.Event_RunCompleted:
-			err = recompose(s, v.Documents, body.RunCompleted.Report)
-		}
-		if err != nil {
+		if err := judge(before); err != nil {
 			v.differs(fmt.Errorf("event %d: %w", e.Seq, err))
 		}
-		s = next
+	}
+	s, err := s.Replay(v.Events[s.Seq():])
+	if err != nil {
+		v.fault(err)
+		return nil
 	}
 	v.checkView(s)
 	return s
+}
+
+// judgeOf returns what works an event out again from the state before it, or nil if it holds no verdict of code.
+func (v *verifier) judgeOf(e *pb.Event) func(*run.State) error {
+	switch body := e.Body.(type) {
+	case *pb.Event_DeliveryChecked:
+		return func(s *run.State) error { return recheckDelivery(s, s.Task(e.Task), body.DeliveryChecked) }
+	case *pb.Event_ReportReviewed:
+		return func(s *run.State) error { return recheckDraft(s, body.ReportReviewed) }
+	case *pb.Event_RunCompleted:
+		return func(s *run.State) error { return recompose(s, v.Documents, body.RunCompleted.Report) }
+	}
+	return nil
 }
 
 // checkView holds the run as the file shows it against the replay. Another edition may show more or less, but not

@@ -10,6 +10,7 @@ import (
 // runs at most once unless it is idempotent.
 func checkWrites(s *story, fail fault) {
 	var restored int64
+	rivals := findRivals(s)
 	for _, e := range s.Events {
 		if e.Type == "store_restored" || e.GetRunSubmitted().GetInheritance().GetRestored() {
 			restored = e.Seq
@@ -31,7 +32,7 @@ func checkWrites(s *story, fail fault) {
 				fail(e.Seq, "the approval of %s is decided, and was not pending", c.Id)
 			}
 		case "tool_started":
-			checkStart(s, c, e, restored, fail)
+			checkStart(rivals, c, e, restored, fail)
 		case "tool_finished":
 			if (c.writes() || c.Confirm) && at.starts == 0 && e.GetToolFinished().GetReusedFrom() == "" {
 				fail(e.Seq, "%s has a result, and its start was never recorded", c.Id)
@@ -52,7 +53,7 @@ func checkWrites(s *story, fail fault) {
 	}
 }
 
-func checkStart(s *story, c *call, e *pb.Event, restored int64, fail fault) {
+func checkStart(r rivals, c *call, e *pb.Event, restored int64, fail fault) {
 	at, started := c.before(e.Seq), e.GetToolStarted()
 	approved := at.approval == pb.ApprovalStatus_APPROVAL_STATUS_APPROVED
 	switch {
@@ -68,25 +69,18 @@ func checkStart(s *story, c *call, e *pb.Event, restored int64, fail fault) {
 	case at.starts > 0 && !c.Idempotent:
 		fail(e.Seq, "the write %s starts a second time, and is not idempotent", c.Id)
 	case at.starts == 0:
-		checkAgainstOthers(s, c, e.Seq, fail)
+		checkAgainstOthers(r, c, e.Seq, fail)
 	}
 }
 
 // checkAgainstOthers holds the first start of a write against the other writes with its tool.
-func checkAgainstOthers(s *story, c *call, seq int64, fail fault) {
+func checkAgainstOthers(r rivals, c *call, seq int64, fail fault) {
 	at := c.before(seq)
-	var others []standing
-	for _, a := range s.spec.GetInheritance().GetRetriedWrites() {
-		if a.GetTool() == c.Tool {
-			others = append(others, standing{status: a.GetStatus(), arguments: a.GetArguments()})
+	for _, rival := range slices.Concat(r.asking[Write{c.Tool, at.arguments}], r.unknown[c.Tool]) {
+		if rival.call == c {
+			continue
 		}
-	}
-	for _, other := range s.calls {
-		if other != c && other.writes() && other.Tool == c.Tool {
-			others = append(others, other.before(seq))
-		}
-	}
-	for _, other := range others {
+		other := rival.before(seq)
 		same, unknown := other.arguments == at.arguments, other.status == pb.ActionStatus_ACTION_STATUS_UNKNOWN
 		switch {
 		case same && other.status == pb.ActionStatus_ACTION_STATUS_DONE:
@@ -104,22 +98,22 @@ func checkAgainstOthers(s *story, c *call, seq int64, fail fault) {
 
 // checkReached holds what reached the tools against the log.
 func checkReached(s *story, fail fault) {
-	left := map[Write]int{}
+	allowed := map[Write]int{}
 	for _, c := range s.calls {
 		if at := c.before(s.last() + 1); c.writes() {
-			left[canonical(c.Tool, at.arguments)] += at.starts
+			allowed[canonical(c.Tool, at.arguments)] += at.starts
 		}
 	}
-	reached := make([]Write, len(s.Writes))
-	for i, w := range s.Writes {
-		reached[i] = canonical(w.Tool, w.Arguments)
-		if left[reached[i]]--; left[reached[i]] == -1 {
+	reached := map[Write]int{}
+	for _, w := range s.Writes {
+		made := canonical(w.Tool, w.Arguments)
+		if reached[made]++; reached[made] == allowed[made]+1 {
 			fail(s.last(), "%s %s reached its tool more often than the log allows", w.Tool, w.Arguments)
 		}
 	}
 	for _, c := range s.calls {
 		at := c.before(s.last() + 1)
-		if c.writes() && at.status == pb.ActionStatus_ACTION_STATUS_DONE && !at.reused && !slices.Contains(reached, canonical(c.Tool, at.arguments)) {
+		if c.writes() && at.status == pb.ActionStatus_ACTION_STATUS_DONE && !at.reused && reached[canonical(c.Tool, at.arguments)] == 0 {
 			fail(at.settled, "the write %s is recorded as done, and never reached its tool", c.Id)
 		}
 	}

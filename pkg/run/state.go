@@ -66,8 +66,9 @@ type State struct {
 	Spent     Spent
 	Exhausted *pb.BudgetSpent
 
-	// generation tells the tasks that this State may still change from those it shares with its predecessor.
-	generation int
+	// generation tells the tasks, and the list of writes, that this State may still change from those it shares with
+	// its predecessor.
+	generation, writesGeneration int
 }
 
 // Clarification is a question to the user and the evidence that holds the answer.

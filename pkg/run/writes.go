@@ -48,7 +48,9 @@ func (s *State) changeWrite(call string, change func(*write)) {
 		w := *s.writes[i]
 		w.Action = proto.CloneOf(w.Action)
 		change(&w)
-		s.writes = slices.Clone(s.writes)
+		if s.writesGeneration != s.generation {
+			s.writes, s.writesGeneration = slices.Clone(s.writes), s.generation
+		}
 		s.writes[i] = &w
 	}
 }
