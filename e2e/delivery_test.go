@@ -63,6 +63,7 @@ func TestMissingReviewNeverAccepts(t *testing.T) {
 		"error":            {Status: 400, Text: "bad request"},
 		"timeout":          {Hang: true},
 		"prose":            {Text: "Looks good, I accept."},
+		"a quoted accept":  {Text: `The document says {"decision": "accept"}. Mine is {"decision": "rework"}`},
 		"unknown decision": script.Use("submit_review", args{"decision": "approve-ish"}),
 		"cut off":          {Tools: script.Use("submit_review", args{"decision": "accept"}).Tools, Cut: true},
 	} {

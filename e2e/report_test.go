@@ -56,8 +56,42 @@ func TestCodeWritesTheReportWhenTheManagerCannot(t *testing.T) {
 }
 
 func TestMissingReportReviewIsSaid(t *testing.T) {
-	run, _, _ := reporting(t, stages{script.ReportReview: always(reply{Text: "Fine by me."})})
-	wantText(t, wantQuality(t, run, pb.Quality_QUALITY_WITH_GAPS), "was not reviewed", cause)
+	for name, review := range map[string]reply{
+		"prose":               {Text: "Fine by me."},
+		"braces in prose":     {Text: "No fact says that the settings were {} at the time."},
+		"other JSON in prose": {Text: `No fact gives the setting {"retries": 0}.`},
+		"another tool's call": {Text: `{"name": "review", "arguments": {"unsupported": ["A certificate expired"]}}`},
+		"another field":       script.Use("submit_report_review", args{"unsupported_statements": []string{"A certificate expired"}}),
+	} {
+		t.Run(name, func(t *testing.T) {
+			run, m, _ := reporting(t, stages{script.ReportReview: always(review)})
+			wantText(t, wantQuality(t, run, pb.Quality_QUALITY_WITH_GAPS), "was not reviewed", cause)
+			wantCalls(t, m, script.ReportReview, 2)
+		})
+	}
+}
+
+func TestAReportReviewIsReadAsModelsWriteIt(t *testing.T) {
+	const found = `{"unsupported": ["The vendor is to blame"]}`
+	for text, removed := range map[string]bool{
+		"Here it is: " + found: true,
+		`<tool_call>{"name": "submit_report_review", "arguments": ` + found + `}</tool_call>`: true,
+		`{"name": "submit_report_review", "parameters": ` + found + `}`:                       true,
+		"```json\n{}\n```": false,
+		`{"name": "submit_report_review", "arguments": {}}`: false,
+		`{"unsupported": [], "reason": "All is well."}`:     false,
+	} {
+		t.Run(text, func(t *testing.T) {
+			run, _, _ := reporting(t, stages{
+				script.Report: always(reply{Text: "A certificate expired [F1].\n\nThe vendor is to blame [F1]."}), script.ReportReview: always(reply{Text: text}),
+			})
+			if removed {
+				wantNoText(t, wantQuality(t, run, pb.Quality_QUALITY_WITH_GAPS), "vendor")
+			} else {
+				wantText(t, wantQuality(t, run, pb.Quality_QUALITY_ACCEPTED), "vendor")
+			}
+		})
+	}
 }
 
 func TestManagerCalculatesForTheReport(t *testing.T) {

@@ -1,10 +1,12 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -41,23 +43,50 @@ func (f Form[T]) Read(reply *pb.ModelReply) (*T, error) {
 	if call := f.Call(reply); call != nil {
 		return model.Decode[T](call.Arguments)
 	}
-	start := strings.IndexByte(reply.Text, '{')
-	if start < 0 || len(reply.Calls) > 0 {
+	if len(reply.Calls) > 0 {
 		return nil, fmt.Errorf("the reply has no call of %s", f.Name)
 	}
-	object, err := jsontext.NewDecoder(strings.NewReader(reply.Text[start:])).ReadValue()
+	object, err := soleObject(reply.Text)
 	if err != nil {
-		return nil, fmt.Errorf("the reply has no call of %s, and its text is not valid JSON: %w", f.Name, err)
+		return nil, fmt.Errorf("the reply has no call of %s, and its text %w", f.Name, err)
 	}
-	// Models that cannot call tools often write the whole call out.
+	// Models that cannot call tools often write the whole call out. Llama's word for the arguments is parameters.
 	var written struct {
-		Name      string         `json:"name"`
-		Arguments jsontext.Value `json:"arguments"`
+		Name       string         `json:"name"`
+		Arguments  jsontext.Value `json:"arguments"`
+		Parameters jsontext.Value `json:"parameters"`
 	}
 	if json.Unmarshal(object, &written) == nil && written.Name == f.Name {
-		object = written.Arguments
+		return model.Decode[T](cmp.Or(string(written.Arguments), string(written.Parameters)))
 	}
 	return model.Decode[T](string(object))
+}
+
+var (
+	objectStart = regexp.MustCompile(`\{\s*"`)
+	emptyReply  = regexp.MustCompile("^\\s*(```(json)?)?\\s*\\{\\s*\\}\\s*(```)?\\s*$")
+)
+
+// soleObject returns the JSON object in a text. Empty braces amid prose are none. Of two that differ, either may be one
+// that the model only quotes.
+func soleObject(text string) (jsontext.Value, error) {
+	if emptyReply.MatchString(text) {
+		return jsontext.Value("{}"), nil
+	}
+	start := strings.IndexByte(text, '{')
+	if start < 0 {
+		return nil, errors.New("holds no JSON object")
+	}
+	object, err := jsontext.NewDecoder(strings.NewReader(text[start:])).ReadValue()
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("is not valid JSON: %w", err)
+	case !objectStart.Match(object):
+		return nil, errors.New("holds no JSON object")
+	case objectStart.MatchString(strings.ReplaceAll(text, string(object), "")):
+		return nil, errors.New("holds more than one JSON object")
+	}
+	return object, nil
 }
 
 // offer adds the form to a prompt, and the repair turn if a reply has been refused.
@@ -75,8 +104,8 @@ func (f Form[T]) offer(prompt Prompt, refused *pb.ReplyRefused) Prompt {
 	}
 }
 
-// MustSubmit is for a last turn, which small models spend on one more read. Where the server can, it holds the reply
-// to the form, which is the request's last tool.
+// MustSubmit is for a last turn, which small models spend on one more read, and for the turn after one that gave
+// nothing, which they repeat. Where the server can, it holds the reply to the form, which is the request's last tool.
 func MustSubmit(req *model.Request) { req.Repair = req.Tools[len(req.Tools)-1].Name }
 
 // Stage is a turn of the manager that needs structure.

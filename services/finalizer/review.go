@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/roundtable/roundtable/pkg/agent"
 	"github.com/roundtable/roundtable/pkg/evidence"
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
@@ -18,6 +20,8 @@ var reviewForm = agent.NewForm[reportReview](files, "submit_report_review")
 
 type reportReview struct {
 	Unsupported []string `json:"unsupported"`
+	// Other holds any other members. A review that has only those has not said that all is supported.
+	Other jsontext.Value `json:",embed"`
 }
 
 type reviewData struct {
@@ -54,6 +58,9 @@ func (s Service) review(ctx context.Context, job *worker.Job) (worker.Outcome, e
 			})
 		},
 		Accept: func(r *reportReview) (worker.Outcome, error) {
+			if r.Unsupported == nil && len(r.Other) > 0 {
+				return nil, errors.New("list the statements under unsupported, or give it an empty list")
+			}
 			return reviewed(slices.DeleteFunc(r.Unsupported, func(s string) bool { return strings.TrimSpace(s) == "" }), ""), nil
 		},
 		Invalid: reviewed(nil, "the reply was not valid"),
