@@ -1,6 +1,7 @@
 package run
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -40,9 +41,20 @@ func Named[E ~int32](values map[string]int32, prefix, word string) E {
 	return E(values[prefix+strings.ToUpper(strings.Join(strings.Fields(strings.ReplaceAll(word, "-", " ")), "_"))])
 }
 
-// ID returns a reference or fact id as a model may write it, such as "[e3]" or "3", in the form "E3".
+// labelled matches an id that is followed by what a prompt shows beside it, such as its source.
+var labelled = regexp.MustCompile(`^\[?([EF]\d+)[\],:] `)
+
+// anyID finds references and fact ids in a text.
+var anyID = regexp.MustCompile(`\b[EF]\d+\b`)
+
+// ID returns a reference or fact id as a model may write it, such as "[e3]", "3" or "E3, plan.md, lines 5-8", in the
+// form "E3". It leaves as it is a text that names several.
 func ID(letter, written string) string {
-	number := strings.TrimPrefix(strings.ToUpper(strings.Trim(written, " \t\n[]")), letter)
+	id := written
+	if match := labelled.FindStringSubmatch(written); match != nil && !anyID.MatchString(written[len(match[0]):]) {
+		id = match[1]
+	}
+	number := strings.TrimPrefix(strings.ToUpper(strings.Trim(id, " \t\n[]")), letter)
 	if n, err := strconv.ParseUint(number, 10, 31); err == nil {
 		return letter + strconv.FormatUint(n, 10)
 	}

@@ -32,7 +32,10 @@ func TestWhere(t *testing.T) {
 }
 
 func TestID(t *testing.T) {
-	for written, want := range map[string]string{"E3": "E3", "[e03]": "E3", "3": "E3", "F3": "F3", "-3": "-3", "": ""} {
+	for written, want := range map[string]string{
+		"E3": "E3", "[e03]": "E3", "3": "E3", "F3": "F3", "-3": "-3", "": "",
+		"E3, plan.md, lines 5-8": "E3", "[E3] plan.md": "E3", "E3, E4": "E3, E4", "F3: a fact": "F3: a fact", "3, 4": "3, 4", "E3.md": "E3.md",
+	} {
 		if got := run.ID("E", written); got != want {
 			t.Errorf("%q is read as %q, want %q", written, got, want)
 		}
