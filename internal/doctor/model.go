@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
 	"github.com/roundtable/roundtable/pkg/model"
@@ -41,11 +42,14 @@ func Model(ctx context.Context, t *team.Team, name string) []Finding {
 		return []Finding{finding(subject, Broken, "%s did not answer within %s; raise turn_timeout, or use a faster model", m.Model, t.Limits.TurnTimeout)}
 	case response.Cut:
 		found = finding(subject, Broken, "even a tiny reply of %s was cut off; raise max_output_tokens", m.Model)
-	case !slices.ContainsFunc(response.Reply.Calls, func(c *pb.ToolCall) bool { return c.Tool == probe.Name }):
+	case slices.ContainsFunc(response.Reply.Calls, func(c *pb.ToolCall) bool { return c.Tool == probe.Name }):
+		found = finding(subject, OK, "%s answers, and calls tools", m.Model)
+	case strings.Contains(response.Reply.Text, `"`+probe.Name+`"`):
+		found = finding(subject, Warning, "%s wrote a tool call, but its server passed that on as text, so seats cannot use tools; give "+
+			"the server a template or parser for this model's calls (llama-server --chat-template-file, vllm --tool-call-parser)", m.Model)
+	default:
 		found = finding(subject, Warning, "%s answers, but did not call the tool that it was asked to; seats need a model "+
 			"that calls tools, and a server with that turned on (vLLM: --enable-auto-tool-choice)", m.Model)
-	default:
-		found = finding(subject, OK, "%s answers, and calls tools", m.Model)
 	}
 	if m.Provider == team.ProviderCompatible {
 		if length := chat.ContextLength(ctx, m); length > 0 && length < m.ContextWindow {

@@ -21,12 +21,13 @@ func TestModel(t *testing.T) {
 		status     Status
 		says       string
 	}{
-		"llama.cpp":     {calls, "/v1/models", `{"data":[{"id":"a.gguf","meta":{"n_ctx":4096}}]}`, Warning, "holds 4096 tokens"},
-		"vLLM":          {calls, "/v1/models", `{"data":[{"id":"b","max_model_len":1},{"id":"m","max_model_len":8192}]}`, Warning, "holds 8192 tokens"},
-		"Ollama":        {calls, "/api/ps", `{"models":[{"name":"m:latest","context_length":2048}]}`, Warning, "holds 2048 tokens"},
-		"room enough":   {calls, "/v1/models", `{"data":[{"id":"m","max_model_len":32768}]}`, OK, "calls tools"},
-		"calls no tool": {script.Reply{Text: "Ready."}, "/none", "", Warning, "did not call the tool"},
-		"a wrong key":   {script.Reply{Status: 401, Text: "sk-hunter2-hunter2 is revoked"}, "/none", "", Broken, "is revoked"},
+		"llama.cpp":      {calls, "/v1/models", `{"data":[{"id":"a.gguf","meta":{"n_ctx":4096}}]}`, Warning, "holds 4096 tokens"},
+		"vLLM":           {calls, "/v1/models", `{"data":[{"id":"b","max_model_len":1},{"id":"m","max_model_len":8192}]}`, Warning, "holds 8192 tokens"},
+		"Ollama":         {calls, "/api/ps", `{"models":[{"name":"m:latest","context_length":2048}]}`, Warning, "holds 2048 tokens"},
+		"room enough":    {calls, "/v1/models", `{"data":[{"id":"m","max_model_len":32768}]}`, OK, "calls tools"},
+		"calls no tool":  {script.Reply{Text: "Ready."}, "/none", "", Warning, "did not call the tool"},
+		"a call as text": {script.Reply{Text: `<tool_call>{"name": "report_ready", "arguments": {}}</tool_call>`}, "/none", "", Warning, "passed that on as text"},
+		"a wrong key":    {script.Reply{Status: 401, Text: "sk-hunter2-hunter2 is revoked"}, "/none", "", Broken, "is revoked"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			mux := http.NewServeMux()
