@@ -4,6 +4,7 @@ package live
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -66,5 +67,25 @@ func TestALocalServerGetsNarrowSchemas(t *testing.T) {
 		if err := json.Unmarshal([]byte(bodies[i]), &req); err != nil || (req.Format != nil) != want.held || !strings.Contains(bodies[i], want.schema) {
 			t.Errorf("call %d should have %+v: %s", i+1, want, bodies[i])
 		}
+	}
+}
+
+func TestASeatThatWasCutOffIsHeldToItsDelivery(t *testing.T) {
+	const sentence = "An expired certificate on the gateway caused the outage."
+	scripted := script.New(t, func(c *script.Call) script.Reply {
+		switch {
+		case strings.Contains(c.Last(), "arguments of submit_delivery alone"):
+			return script.Reply{Text: script.Deliver("A certificate expired.", script.Claim(sentence, "E1", sentence)).Tools[0].Arguments}
+		case c.Stage == script.Work && strings.Contains(c.Prompt, sentence):
+			return script.Reply{Text: strings.Repeat(sentence, 9), Cut: true}
+		}
+		return script.Good(c)
+	})
+	file := testbed.Must(team.Parse("small.yaml", fmt.Appendf(nil, `name: small
+models: {main: {provider: llamacpp, model: local, base_url: %q}}
+seats: [{id: researcher, role: Finds facts}]`, scripted.URL)))(t)
+	r := testbed.Start(t, node.Config{Teams: []*team.Team{file}}).Ask("What caused the outage?")
+	if !strings.Contains(r.GetReport().GetMarkdown(), sentence) || r.Tasks[0].Attempts != 2 {
+		t.Fatalf("the run is %v", r)
 	}
 }

@@ -94,6 +94,8 @@ func (s Alone) prompt(question string, box *tools.Box, shown []*pb.Evidence, tur
 		if req = agent.Continue(req, turns, budget); last {
 			req.Messages = append(req.Messages, model.Message{Text: "This is your last turn. Answer now, with what you have."})
 			agent.MustSubmit(req)
+		} else if len(shown) > 0 && turns[len(turns)-1].Reply == nil {
+			agent.MustSubmit(req)
 		}
 		return req
 	}

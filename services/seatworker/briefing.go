@@ -72,6 +72,8 @@ func workPrompt(job *worker.Job, box *tools.Box, docs []*pb.Document) agent.Prom
 		if task.Turns > 0 && task.Turns == int(state.Rules().MaxTurns)-1 {
 			req.Messages = append(req.Messages, model.Message{Text: "This is your last turn. Call submit_delivery now, with what you have."})
 			agent.MustSubmit(req)
+		} else if task.Turns == 0 && len(task.Shown) > 0 && task.Submitted != nil && task.Submitted.Delivery == nil {
+			agent.MustSubmit(req)
 		}
 		return req
 	}

@@ -44,7 +44,7 @@ func (s Service) Advance(ctx context.Context, job *worker.Job) (worker.Outcome, 
 	case len(task.Calls) > 0:
 		return call(ctx, job, box)
 	case task.Turns >= int(job.State.Rules().MaxTurns):
-		return nothing(fmt.Sprintf("You used all %d turns without a delivery.", task.Turns)), nil
+		return nothing(fmt.Sprintf("All %d turns were used without a delivery.", task.Turns)), nil
 	}
 	return s.turn(ctx, job, box)
 }
@@ -60,7 +60,7 @@ func (s Service) turn(ctx context.Context, job *worker.Job, box *tools.Box) (wor
 	}
 	reply, err := s.Agent.Ask(ctx, job, job.Team.Seat(task.Seat).Model, workPrompt(job, box, set.Documents()))
 	if missed, ok := errors.AsType[*agent.Missed](err); ok {
-		return nothing("Your last turn gave nothing: " + missed.Error()), nil
+		return nothing("The last turn gave nothing: " + missed.Error()), nil
 	} else if err != nil {
 		return nil, err
 	}
@@ -78,5 +78,5 @@ func (s Service) turn(ctx context.Context, job *worker.Job, box *tools.Box) (wor
 	case state.MayRepair(&task.Thread):
 		return func(h *run.Holder) { h.RefuseReply(reply, faults.Error()) }, nil
 	}
-	return nothing("Your reply was not valid: " + faults.Error()), nil
+	return nothing("The reply was not valid: " + faults.Error()), nil
 }
