@@ -14,13 +14,15 @@ import (
 
 	"github.com/roundtable/roundtable/internal/script"
 	"github.com/roundtable/roundtable/internal/testbed"
+	pb "github.com/roundtable/roundtable/pkg/gen/roundtable/v1"
 	"github.com/roundtable/roundtable/pkg/node"
 	"github.com/roundtable/roundtable/pkg/team"
 )
 
+const sentence = "An expired certificate on the gateway caused the outage."
+
 // This test needs no real model: it shows what a local server is told to hold a small one to.
 func TestALocalServerGetsNarrowSchemas(t *testing.T) {
-	const sentence = "An expired certificate on the gateway caused the outage."
 	scripted := script.New(t, func(c *script.Call) script.Reply {
 		switch {
 		case c.Stage == script.Plan:
@@ -70,14 +72,13 @@ func TestALocalServerGetsNarrowSchemas(t *testing.T) {
 	}
 }
 
-func TestASeatThatWasCutOffIsHeldToItsDelivery(t *testing.T) {
-	const sentence = "An expired certificate on the gateway caused the outage."
+// strays runs a seat on a local server. Its replies are those of a good model, but for those that astray returns.
+func strays(t *testing.T, astray func(*script.Call) *script.Reply) *pb.Task {
 	scripted := script.New(t, func(c *script.Call) script.Reply {
-		switch {
-		case strings.Contains(c.Last(), "arguments of submit_delivery alone"):
+		if strings.Contains(c.Last(), "arguments of submit_delivery alone") {
 			return script.Reply{Text: script.Deliver("A certificate expired.", script.Claim(sentence, "E1", sentence)).Tools[0].Arguments}
-		case c.Stage == script.Work && strings.Contains(c.Prompt, sentence):
-			return script.Reply{Text: strings.Repeat(sentence, 9), Cut: true}
+		} else if reply := astray(c); c.Stage == script.Work && reply != nil {
+			return *reply
 		}
 		return script.Good(c)
 	})
@@ -85,7 +86,32 @@ func TestASeatThatWasCutOffIsHeldToItsDelivery(t *testing.T) {
 models: {main: {provider: llamacpp, model: local, base_url: %q}}
 seats: [{id: researcher, role: Finds facts}]`, scripted.URL)))(t)
 	r := testbed.Start(t, node.Config{Teams: []*team.Team{file}}).Ask("What caused the outage?")
-	if !strings.Contains(r.GetReport().GetMarkdown(), sentence) || r.Tasks[0].Attempts != 2 {
+	if r.GetReport().GetQuality() != pb.Quality_QUALITY_ACCEPTED {
 		t.Fatalf("the run is %v", r)
+	}
+	return r.Tasks[0]
+}
+
+func TestASeatThatWasCutOffIsHeldToItsDelivery(t *testing.T) {
+	task := strays(t, func(c *script.Call) *script.Reply {
+		if strings.Contains(c.Prompt, sentence) {
+			return &script.Reply{Text: strings.Repeat(sentence, 9), Cut: true}
+		}
+		return nil
+	})
+	if task.Attempts != 2 {
+		t.Errorf("it took %d attempts", task.Attempts)
+	}
+}
+
+func TestASeatThatHasReadNothingKeepsItsToolsInARepair(t *testing.T) {
+	task := strays(t, func(c *script.Call) *script.Reply {
+		if !strings.Contains(c.Prompt, "That reply was not valid") {
+			return &script.Reply{Text: "I will search the documents."}
+		}
+		return nil
+	})
+	if task.Attempts != 1 {
+		t.Errorf("it took %d attempts", task.Attempts)
 	}
 }

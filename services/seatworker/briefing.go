@@ -68,15 +68,24 @@ func workPrompt(job *worker.Job, box *tools.Box, docs []*pb.Document) agent.Prom
 			Documents: slices.ContainsFunc(docs, documents.Readable),
 		})
 		req.Tools = append(box.Specs(), deliveryForm.Tool)
-		req = agent.Continue(req, turns(state, task, box), budget)
-		if task.Turns > 0 && task.Turns == int(state.Rules().MaxTurns)-1 {
-			req.Messages = append(req.Messages, model.Message{Text: "This is your last turn. Call submit_delivery now, with what you have."})
-			agent.MustSubmit(req)
-		} else if task.Turns == 0 && len(task.Shown) > 0 && task.Submitted != nil && task.Submitted.Delivery == nil {
-			agent.MustSubmit(req)
-		}
-		return req
+		return steered(agent.Continue(req, turns(state, task, box), budget), state, task)
 	}
+}
+
+// steered tells a seat to deliver, or not to yet, in the turns where small models go astray.
+func steered(req *model.Request, state *run.State, task *run.Task) *model.Request {
+	switch {
+	case task.Turns > 0 && task.Turns == int(state.Rules().MaxTurns)-1:
+		req.Messages = append(req.Messages, model.Message{Text: "This is your last turn. Call submit_delivery now, with what you have."})
+		agent.MustSubmit(req)
+	case task.Turns == 0 && len(task.Shown) > 0 && task.Submitted != nil && task.Submitted.Delivery == nil:
+		agent.MustSubmit(req)
+	case req.Repair != "" && state.MinEvidence(task) > 0 && len(state.Visible(task)) == 1:
+		// Held to a delivery with only the request to cite, it would have to invent.
+		req.Messages = append(req.Messages, model.Message{Text: "You have read nothing yet, so call a tool first if you need one. A call in plain text is not run."})
+		req.Repair = ""
+	}
+	return req
 }
 
 // skillList gives each skill's name and, if they all fit, its description.
