@@ -81,8 +81,9 @@ func NewJudge(files []disk.File, options ...documents.Option) (*Judge, error) {
 
 var (
 	citation = regexp.MustCompile(`\[[EF]\d+(, ?[EF]\d+)*\]`)
-	// quotation is text in quotation marks. One of less than minQuotation bytes is a name or a term.
-	quotation = regexp.MustCompile(`"([^"\n]*)"|“([^”\n]*)”|«([^»\n]*)»`)
+	// quotation is text in quotation marks, with its member's name if it is a value in JSON, such as a call written out.
+	// One of less than minQuotation bytes is a name or a term.
+	quotation = regexp.MustCompile(`(?:"(\w+)":\s*)?"([^"\n]*)"|“([^”\n]*)”|«([^»\n]*)»`)
 )
 
 const minQuotation = 25
@@ -106,7 +107,7 @@ func (j *Judge) Score(q Question, a Attempt) Result {
 
 	quotes := slices.Clone(a.Quotes)
 	for _, m := range quotation.FindAllStringSubmatch(answer, -1) {
-		if words := m[1] + m[2] + m[3]; len(words) >= minQuotation {
+		if words := m[2] + m[3] + m[4]; len(words) >= minQuotation && (m[1] == "" || m[1] == "quote") {
 			quotes = append(quotes, words)
 		}
 	}

@@ -20,6 +20,7 @@ func TestScore(t *testing.T) {
 		"only in a quote":         {Attempt{Answer: "Long.", Quotes: []string{"It took 2 years."}}, Score{Missed: 1, Quotes: 1, RealQuotes: 1}},
 		"a gap":                   {Attempt{Gap: "blocked"}, Score{Gaps: 1}},
 		"an invented quotation":   {Attempt{Answer: `2: "the dredgers went on strike twice"`}, Score{Found: 1, Quotes: 1}},
+		"a call written out":      {Attempt{Answer: `{"claims": [{"text": "The work on the harbour took 2 years.", "quote": "The harbour was dredged in 1911."}]}`}, Score{Found: 1, Quotes: 1, RealQuotes: 1}},
 		"a calculation is quoted": {Attempt{Answer: "2", Quotes: []string{"1913 - 1911 = 2"}, Shown: []string{"1913 - 1911 = 2"}}, Score{Found: 1, Quotes: 1, RealQuotes: 1}},
 	} {
 		got := judge.Score(q, c.attempt).Score
