@@ -117,7 +117,7 @@ func TestATenantsWaitingRunsAreLimited(t *testing.T) {
 
 func TestAnAttemptEndsAtItsTurnsAndAReplyAtItsBytes(t *testing.T) {
 	for limit, work := range map[string]script.Reply{
-		"all 3 turns":     script.Use("list_documents", script.Args{}),
+		"All 3 turns":     script.Use("list_documents", script.Args{}),
 		"max_reply_bytes": {Text: strings.Repeat("On and on. ", 1000)},
 	} {
 		t.Run(limit, func(t *testing.T) {

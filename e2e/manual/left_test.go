@@ -19,7 +19,7 @@ var omissions = []omission{
 	// CI cannot run these.
 	{`operations`, `^docker compose `, "it needs Docker"},
 	{`models`, `^ANTHROPIC_API_KEY=`, "it needs a hosted model"},
-	{`quality`, `^llama-server |e2e/live/team.yaml`, "it needs a model's weights; make test-live has those"},
+	{`quality`, `^llama-server |e2e/live/`, "it needs a model's weights; make test-live has those"},
 	{``, `^make bench|^go test .* -bench `, "it is a benchmark"},
 
 	// CI runs these elsewhere.
